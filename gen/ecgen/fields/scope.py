@@ -52,7 +52,7 @@ class Scope:
         if depth and multiply not in (None, "karatsuba"):
             raise self.refuse("karatsuba_depth", f"multiply is {multiply}")
         if depth:
-            if limbs > 1 and limbs <= 2 ** (int(depth) - 1):
+            if 1 < limbs < 2 ** int(depth):
                 raise self.refuse("karatsuba_depth", f"{limbs} limbs cannot be halved that often")
             return [int(depth)]
         deep = [depth for depth in (1, 2, 3) if limbs >= worthwhile << depth - 1]

@@ -29,40 +29,38 @@ static const uint8_t *open_element(const uint8_t *in, const uint8_t *end, uint8_
     return size && size <= (size_t)(end - in) ? in : NULL;
 }
 
-/* Returns what follows the integer, or null. */
-static const uint8_t *read_integer(uint8_t *scalar, const uint8_t *in, const uint8_t *end) ECGEN_STACKED
+/* The digits of the integer at `in`, with their count; null unless it is in its shortest form and fits a scalar. */
+static const uint8_t *open_integer(const uint8_t *in, const uint8_t *end, size_t *length) ECGEN_STACKED
 {
-    size_t length, left;
-    in = open_element(in, end, 2, &length);
+    in = open_element(in, end, 2, length);
     if (!in || *in >= 128)
         return NULL;
-    if (length > 1 && !*in) {
-        length--;
+    if (*length > 1 && !*in) {
+        --*length;
         if (*++in < 128)
             return NULL;
     }
-    if (length > ECGEN_SCALAR_BYTES)
-        return NULL;
-    for (left = ECGEN_SCALAR_BYTES; left; left--)
-        *(volatile uint8_t *)scalar++ = left > length ? 0 : *in++;
-    return in;
+    return *length <= ECGEN_SCALAR_BYTES ? in : NULL;
 }
 
 int ecgen_sig_from_der(uint8_t *sig, const uint8_t *der, size_t der_len)
 {
-    const uint8_t *end, *in;
-    size_t length;
+    const uint8_t *end, *r, *s;
+    size_t r_length, s_length;
     unsigned i;
     if (der_len < 8 || der_len > ECGEN_DER_MAX_BYTES)
         return ECGEN_ERROR_ENCODING;
     end = der + der_len;
-    in = open_element(der, end, 0x30, &length);
-    if (!in || in + length != end)
+    r = open_element(der, end, 0x30, &r_length);
+    if (!r || r + r_length != end)
         return ECGEN_ERROR_ENCODING;
-    in = read_integer(sig, in, end);
-    if (in && read_integer(sig + ECGEN_SCALAR_BYTES, in, end) == end)
-        return ECGEN_OK;
+    r = open_integer(r, end, &r_length);
+    s = r ? open_integer(r + r_length, end, &s_length) : NULL;
+    if (!s || s + s_length != end)
+        return ECGEN_ERROR_ENCODING;
     for (i = 0; i < ECGEN_SIGNATURE_BYTES; i++)
         ((volatile uint8_t *)sig)[i] = 0;
-    return ECGEN_ERROR_ENCODING;
+    ecgen_bytes_copy(sig + ECGEN_SCALAR_BYTES - r_length, r, (unsigned)r_length);
+    ecgen_bytes_copy(sig + ECGEN_SIGNATURE_BYTES - s_length, s, (unsigned)s_length);
+    return ECGEN_OK;
 }

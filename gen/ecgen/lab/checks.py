@@ -233,16 +233,17 @@ def default_rounds(rig: Rig) -> int:
 
 def run_checks(rig: Rig, sections: tuple[str, ...] = SECTIONS, rounds: int | None = None) -> Iterator[Outcome]:
     description = rig.folder.description
+    exact = Reference(description.curve) if description.curve else None
     for name in sections:
         section = _Section(rounds or default_rounds(rig))
         if name in _FIELD_SECTIONS:
             _FIELD_SECTIONS[name](section, description.field)
         elif name == "handshake":
-            if not description.curve or name not in rig.folder.parts:
+            if not exact or name not in rig.folder.parts:
                 continue
-            _handshake(section, Reference(description.curve), rig.folder)
-        elif description.curve and _CURVE_SECTIONS[name][0] & rig.folder.parts:
-            _CURVE_SECTIONS[name][1](section, Reference(description.curve))
+            _handshake(section, exact, rig.folder)
+        elif exact and _CURVE_SECTIONS[name][0] & rig.folder.parts:
+            _CURVE_SECTIONS[name][1](section, exact)
         else:
             continue
         rig.run(section.script)

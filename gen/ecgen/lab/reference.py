@@ -1,15 +1,40 @@
 """The C API's results by exact arithmetic."""
 
 import hmac
-from dataclasses import dataclass
+from functools import cached_property
 
-from ecgen.model.curve import Affine, Curve
+from ecgen.model.curve import Affine, Curve, Point
 from ecgen.model.fields import BinaryField, ExtensionField
 
 
-@dataclass(frozen=True)
 class Reference:
-    curve: Curve
+    """It remembers which multiple of the generator each point is that it gave, so one table serves all products."""
+
+    def __init__(self, curve: Curve) -> None:
+        self.curve = curve
+        self._logarithms = {curve.generator: 1}
+
+    @cached_property
+    def _powers(self) -> list[Point]:
+        """16^i times the generator."""
+        powers: list[Point] = [self.curve.generator]
+        while len(powers) < 2 * self.curve.scalar_bytes + 1:
+            powers.append(self.curve.multiply(16, powers[-1]))
+        return powers
+
+    def _multiple(self, k: int) -> Point:
+        """Yao's method, on digits from -8 to 7."""
+        curve, k = self.curve, k % self.curve.order
+        buckets: list[Point] = [None] * 9
+        for power in self._powers:
+            k, digit = divmod(k + 8, 16)
+            if size := abs(digit - 8):
+                buckets[size] = curve.add(buckets[size], power if digit > 8 else curve.negate(power))
+        total = running = None
+        for bucket in reversed(buckets[1:]):
+            running = curve.add(running, bucket)
+            total = curve.add(total, running)
+        return total
 
     def element(self, x: int) -> bytes:
         return x.to_bytes(self.curve.field.byte_length, "big")
@@ -21,8 +46,11 @@ class Reference:
         return k.to_bytes(self.curve.scalar_bytes + 8, "big")
 
     def times(self, k: int, point: Affine | None = None) -> Affine:
-        result = self.curve.multiply(k, point or self.curve.generator)
+        """`point` is one that this gave."""
+        k *= self._logarithms[point or self.curve.generator]
+        result = self._multiple(k)
         assert result
+        self._logarithms[result] = k
         return result
 
     def public_key(self, point: Affine) -> bytes:
@@ -74,7 +102,7 @@ class Reference:
         if not (0 < r < n and 0 < s < n):
             return False
         u1, u2 = (value * pow(s, -1, n) % n for value in (self.leftmost_bits(digest), r))
-        total = curve.add(curve.multiply(u1, curve.generator), curve.multiply(u2, point))
+        total = self._multiple(u1 + u2 * self._logarithms[point])
         return total is not None and total[0] % n == r
 
 

@@ -207,8 +207,8 @@ void on_instruction(void *engine, uint64_t wide_address, uint32_t size, meter *m
 }
 
 void on_access(void *engine, int kind, uint64_t address, int size, int64_t value, meter *m) {
-    (void)engine, (void)kind, (void)value;
+    (void)kind, (void)value;
     if (address & (uint64_t)(size - 1) & 3 && !m->unaligned_at) {
-        m->unaligned_at = m->address;
+        m->unaligned_at = m->address ? m->address : value_of(m, engine, PC);
     }
 }

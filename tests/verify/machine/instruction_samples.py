@@ -51,6 +51,7 @@ _X86 = f"""
     {{neg|not|inc|dec}} B
     imul {{Q,Q|D,D|Q,MQ|D,MD|Q,Q,I|D,D,I|Q,MQ,I|D,MD,I}}
     and edx,1; or ebx,2; {{div rbx|div ebx}}
+    and edx,1; or qword ptr [rsi],2; div {{qword|dword}} ptr [rsi]
     mulx {{Q,Q,Q|Q,Q,MQ|D,D,D|D,D,MD|rax,rax,rbx|rdx,rcx,rdx}}
     {{adcx|adox}} {{Q,Q|Q,MQ|D,D|D,MD|rax,rax}}
     {_X86_SHIFT} {{Q,1|D,1|Q,N|D,S|Q,cl|D,cl|MQ,1|MQ,N|B,1|B,3}}

@@ -19,6 +19,14 @@ static uint8_t *input(size_t length)
     return __CPROVER_allocate(length, 0);
 }
 
+#if defined(CHECK_SIG_FROM_DER) || defined(CHECK_SIG_TO_DER)
+void ecgen_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length)
+{
+    READS(from, length);
+    FILLS(to, length);
+}
+#endif
+
 #if defined(CHECK_FE_FROM_BYTES)
 
 int main(void)
@@ -36,12 +44,6 @@ int main(void)
 }
 
 #elif defined(CHECK_SIG_TO_DER)
-
-void ecgen_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length)
-{
-    READS(from, length);
-    FILLS(to, length);
-}
 
 int main(void)
 {

@@ -8,8 +8,9 @@ from pathlib import Path
 from elftools.elf.elffile import ELFFile
 
 from ecgen.errors import CheckError, UnfitError
-from ecgen.lab.boards.arm_unicorn import CHIPS, FLASH_BYTES, HOST_CC, RAM_BYTES, RAM_START, UNICORN, Host, Machine
+from ecgen.lab.boards.arm_unicorn import CHIPS, FLASH_BYTES, RAM_BYTES, RAM_START, UNICORN, Host, Machine
 from ecgen.lab.boards.base import Board, Image, Stretch
+from ecgen.lab.boards.helpers import HOST_CC
 from ecgen.lab.folder import Folder
 from ecgen.lab.tools import Tool, run
 from ecgen.resources import data_folder
@@ -91,7 +92,7 @@ class ArmBoard(Board):
             (scratch / "request").write_bytes(request)
             run([self.kind.qemu.name, *self.kind.arguments, image.path.resolve()], cwd=scratch)
             reply = (scratch / "reply").read_bytes()
-        if not self.chip.thumb and self.measure(image, request)[0] != reply:
+        if not self.chip.thumb and Host(Machine(self.chip, image.path, metered=False), request).run() != reply:
             raise CheckError("QEMU and Unicorn give different replies")
         return reply
 

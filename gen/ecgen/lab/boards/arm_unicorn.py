@@ -2,10 +2,8 @@
 
 import ctypes
 import struct
-import tempfile
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +11,10 @@ from elftools.elf.elffile import ELFFile
 
 from ecgen.errors import CheckError
 from ecgen.lab.boards.base import Stretch
-from ecgen.lab.tools import Tool, run
-from ecgen.resources import data_folder
+from ecgen.lab.boards.helpers import load_helper
+from ecgen.lab.tools import Tool
 
 UNICORN = Tool("unicorn", "pip install unicorn", is_module=True)
-HOST_CC = Tool("cc", "apt-get install gcc")
 RAM_START, RAM_BYTES, FLASH_BYTES = 0x20000000, 4 << 20, 4 << 20
 _MOST_STRETCHES = 4096
 _LONGEST_RUN_SECONDS = 1800
@@ -59,17 +56,10 @@ class _Meter(ctypes.Structure):
     )
 
 
-@cache
-def _meter_library() -> ctypes.CDLL:
-    HOST_CC.require()
-    with tempfile.TemporaryDirectory(prefix="ecgen-") as scratch:
-        path = Path(scratch) / "meter.so"
-        run([HOST_CC.name, "-O2", "-shared", "-fPIC", data_folder("templates") / "boards/arm/meter.c", "-o", path])
-        return ctypes.CDLL(str(path))
-
-
 class Machine:
-    def __init__(self, chip: Chip, image: Path) -> None:
+    """Unless it is `metered` it counts nothing, and only catches unaligned accesses."""
+
+    def __init__(self, chip: Chip, image: Path, *, metered: bool = True) -> None:
         UNICORN.require()
         import unicorn
         from unicorn import arm_const
@@ -87,9 +77,9 @@ class Machine:
             self.symbols: dict[str, int] = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
         names = [*(f"R{number}" for number in range(13)), "SP", "LR", "PC", "CPSR"]
         self._ids = [getattr(arm_const, f"UC_ARM_REG_{name}") for name in names]
-        self._attach_meter()
+        self._attach_meter(metered)
 
-    def _attach_meter(self) -> None:
+    def _attach_meter(self, metered: bool) -> None:
         """The Python binding takes only Python hooks, so these go to the library that it has loaded."""
         import unicorn
         from unicorn.unicorn_py3.unicorn import uclib
@@ -99,9 +89,10 @@ class Machine:
         read_register = ctypes.cast(uclib.uc_reg_read, ctypes.c_void_p)
         flash = (ctypes.addressof(self._flash), self.chip.flash_start, FLASH_BYTES)
         self._meter = _Meter(read_register, *flash, self.chip.model, start, stop, tuple(self._ids))
-        hooks = [(unicorn.UC_HOOK_CODE, _meter_library().on_instruction)]
+        library = load_helper("arm/meter.c")
+        hooks = [(unicorn.UC_HOOK_CODE, library.on_instruction)] * metered
         if self.chip.needs_alignment:
-            hooks.append((unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, _meter_library().on_access))
+            hooks.append((unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, library.on_access))
         for kind, hook in hooks:
             everywhere = (ctypes.c_uint64(1), ctypes.c_uint64(0))
             arguments = (ctypes.cast(hook, ctypes.c_void_p), ctypes.byref(self._meter), *everywhere)

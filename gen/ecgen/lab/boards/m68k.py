@@ -7,6 +7,7 @@ from elftools.elf.elffile import ELFFile
 
 from ecgen.errors import CheckError
 from ecgen.lab.boards.base import Board, Image, Stretch
+from ecgen.lab.boards.helpers import HOST_CC
 from ecgen.lab.boards.m68k_musashi import MUSASHI, STACK_BYTES, STACK_TOP, Musashi
 from ecgen.lab.folder import Folder
 from ecgen.lab.tools import Tool, run
@@ -22,7 +23,7 @@ _PAINT = b"\xa5"
 
 
 class M68kBoard(Board):
-    tools = (_GCC, _QEMU, MUSASHI)
+    tools = (_GCC, _QEMU, MUSASHI, HOST_CC)
     method = "counted by Musashi with no wait states, its known miscounts corrected"
     clock_hz = 20_000_000
 
@@ -52,15 +53,19 @@ class M68kBoard(Board):
         """QEMU refuses later instructions. Musashi, where it is installed, adds the check for odd addresses."""
         _QEMU.require()
         reply = run([_QEMU.name, "-cpu", "m68000", image.path], stdin=request)
-        if MUSASHI.present and self.measure(image, request)[0] != reply:
+        if MUSASHI.present and _on_musashi(image, request, metered=False)[0] != reply:
             raise CheckError("QEMU and Musashi give different replies")
         return reply
 
     def measure(self, image: Image, request: bytes) -> tuple[bytes, list[Stretch]]:
-        with Musashi(image.path) as machine:
-            session = _Session(machine, request)
-            machine.call("lab_main")
-        return bytes(session.reply), session.stretches
+        return _on_musashi(image, request, metered=True)
+
+
+def _on_musashi(image: Image, request: bytes, *, metered: bool) -> tuple[bytes, list[Stretch]]:
+    with Musashi(image.path, metered=metered) as machine:
+        session = _Session(machine, request)
+        machine.call("lab_main")
+    return bytes(session.reply), session.stretches
 
 
 class _Session:

@@ -1,5 +1,6 @@
 """Runs a 68000 image on Musashi, with its miscounts corrected and odd word accesses caught."""
 
+import ctypes
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Self
 from elftools.elf.elffile import ELFFile
 
 from ecgen.errors import CheckError
+from ecgen.lab.boards.helpers import load_helper
 from ecgen.lab.tools import Tool, run
 
 MUSASHI = Tool("machine68k", "pip install machine68k", is_module=True)
@@ -44,9 +46,9 @@ def divide_cycles(dividend: int, divisor: int) -> int:
 
 
 class Musashi:
-    """One at a time: the emulator's state is global."""
+    """One at a time: the emulator's state is global. Unless it is `metered` it is far quicker, and miscounts."""
 
-    def __init__(self, image: Path) -> None:
+    def __init__(self, image: Path, *, metered: bool = True) -> None:
         MUSASHI.require()
         import machine68k
 
@@ -67,11 +69,15 @@ class Musashi:
         self.cpu.pulse_reset()
         self.memory.w16(_RETURN, self._trap)
         self.hook(_FAULT, self._exception)
-        listing = run(["m68k-linux-gnu-objdump", "-d", "--no-show-raw-insn", image]).decode()
-        self._divides = {int(address, 16) for address in re.findall(r"^ *([0-9a-f]+):\s+divu", listing, re.MULTILINE)}
-        self.cpu.set_instr_hook_callback(self._watch_divides if self._divides else self._executed.append)
+        if metered:
+            listing = run(["m68k-linux-gnu-objdump", "-d", "--no-show-raw-insn", image]).decode()
+            self._divides = {int(at, 16) for at in re.findall(r"^ *([0-9a-f]+):\s+divu", listing, re.MULTILINE)}
+            self.cpu.set_instr_hook_callback(self._watch_divides if self._divides else self._executed.append)
         self.memory.set_invalid_func(self._outside)
-        self.memory.set_trace_func(self._access)
+        # The binding takes only Python hooks, so this one goes to the C beneath it.
+        self._odd_address = ctypes.c_uint()
+        on_access = load_helper("m68k/odd_access.c").on_access
+        ctypes.CDLL(machine68k.__file__).mem_set_trace_func(on_access, ctypes.byref(self._odd_address))
         self.memory.set_trace_mode(True)
 
     def __enter__(self) -> Self:
@@ -105,6 +111,8 @@ class Musashi:
         while self.cycles - start < _MOST_CYCLES:
             result = self._machine.execute(_SLICE)
             self.cycles += result.cycles + self._correction()
+            if self._odd_address:
+                raise CheckError(f"the 68000 made a word access at the odd address {self._odd_address.value:#x}")
             if self._fault:
                 raise CheckError(self._fault)
             if result.result is self._pause:
@@ -131,15 +139,8 @@ class Musashi:
                 divisor = self.cpu.r_reg(mode) & 0xFFFF if mode < 8 else self.memory.r16(address + 2)
                 self.cycles += divide_cycles(self.cpu.r_reg(opcode >> 9 & 7), divisor) - _FLAT_DIVIDE
 
-    def _access(self, _mode: str, width: int, address: int, _value: int) -> None:
-        if address & 1 and width:
-            self._fail(f"a word access at the odd address {address:#x}")
-
     def _outside(self, _mode: str, _width: int, address: int) -> None:
-        self._fail(f"an access outside memory, at {address:#x}")
+        self._fault = self._fault or f"the 68000 reached outside memory, to {address:#x}, near {self.cpu.r_pc():#x}"
 
     def _exception(self) -> None:
         raise CheckError(f"the 68000 took an exception near {self.memory.r32(self.cpu.r_sp() + 2):#x}")
-
-    def _fail(self, what: str) -> None:
-        self._fault = self._fault or f"the 68000 made {what}, near {self.cpu.r_pc():#x}"

@@ -1,4 +1,4 @@
-"""An 8052 on the s51 simulator, with 64 KB of code and of XRAM."""
+"""An 8052 on the s51 simulator, or for long runs on our interpreter, with 64 KB of code and of XRAM."""
 
 import re
 import shutil
@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ecgen.errors import CheckError, UnfitError
 from ecgen.lab.boards.base import Board, Image, Stretch
+from ecgen.lab.boards.helpers import HOST_CC, helper_program
 from ecgen.lab.folder import Folder
 from ecgen.lab.tools import Tool, run
 from ecgen.resources import data_folder
@@ -17,6 +18,7 @@ _S51 = Tool("s51", "apt-get install sdcc-ucsim")
 _COMPILE = (_SDCC.name, *Mcs51.toolchain.machine_flags, "--std-c99")
 _XRAM_BYTES = 0xFF00  # the simulator's interface lies above
 _REPLY, _STACK, _FINISHED = range(3)
+_MOST_ON_S51 = 5_000_000  # instructions: a second or two
 
 
 def build_object(source: Path, objects: Path, *flags: str) -> Path:
@@ -62,8 +64,33 @@ def link_image(main: Path, modules: Sequence[Path], *flags: str) -> Image:
     return Image(image, rom - constants, constants, xram, internal)
 
 
+def _rom(image: Path) -> bytes:
+    rom = bytearray(ADDRESS_SPACE)
+    for record in (bytes.fromhex(line[1:]) for line in image.read_text().split()):
+        address = int.from_bytes(record[1:3])
+        rom[address : address + record[0]] = record[4:-1]
+    return bytes(rom)
+
+
+def _sent(output: bytes) -> tuple[bytes, bytes]:
+    """The reply, and the stack of each stretch."""
+    pairs = list(zip(output[::2], output[1::2], strict=False))
+    if not pairs or pairs[-1][0] != _FINISHED:
+        raise CheckError("the image stopped early, or read past the end of its request")
+    reply, stacks = (bytes(byte for kind, byte in pairs if kind == wanted) for wanted in (_REPLY, _STACK))
+    return reply, stacks
+
+
+def _interpret(image: Image, request: bytes) -> tuple[bytes, int]:
+    """The reply, and how many instructions it took."""
+    program, rom = helper_program("mcs51/interpreter.c"), image.path.with_suffix(".bin")
+    rom.write_bytes(_rom(image.path))
+    output = run([program, rom, str(_symbols(image.path)["lab_halt"])], stdin=request)
+    return _sent(output[:-8])[0], int.from_bytes(output[-8:], "little")
+
+
 class Mcs51Board(Board):
-    tools = (_SDCC, _S51)
+    tools = (_SDCC, _S51, HOST_CC)
     method = "machine cycles of 12 clocks, counted by s51"
     clock_hz = 12_000_000
     clocks_per_cycle = 12
@@ -81,7 +108,11 @@ class Mcs51Board(Board):
         return link_image(main, [library], f"-I{folder.path}")
 
     def run(self, image: Image, request: bytes) -> bytes:
-        return self.measure(image, request)[0]
+        """Our interpreter is some 40 times quicker than s51. Where time allows, s51 must agree with it."""
+        reply, instructions = _interpret(image, request)
+        if instructions <= _MOST_ON_S51 and self.measure(image, request)[0] != reply:
+            raise CheckError("s51 and the interpreter give different replies")
+        return reply
 
     def measure(self, image: Image, request: bytes) -> tuple[bytes, list[Stretch]]:
         _S51.require()
@@ -102,19 +133,14 @@ class Mcs51Board(Board):
         interface = "if=xram[0xffff],in=request,out=reply"
         command = [_S51.name, "-t", "8052", "-b", "-I", interface, "-c", "-", image.path.name]
         log = run(command, cwd=folder, stdin=b'exec "commands"\n').decode(errors="replace")
-        output = (folder / "reply").read_bytes()
-        pairs = list(zip(output[::2], output[1::2], strict=False))
         if int(re.findall(r"Max value of stack pointer= (\w+)", log)[-1], 16) >= 0xFF:
             raise CheckError("the stack outgrew the 8051's internal RAM; try a smaller indirect_ram")
-        if not pairs or pairs[-1][0] != _FINISHED:
-            stops = re.findall(r"Stop at .*", log)
-            raise CheckError(f"the image stopped early, or read past the end of its request. s51: {stops[-1:]}")
+        reply, stacks = _sent((folder / "reply").read_bytes())
         *marks, _ = (int(clocks) // self.clocks_per_cycle for clocks in re.findall(r"Total time.*\((\d+) clks", log))
-        stacks = [byte for kind, byte in pairs if kind == _STACK]
         stretches = [
             Stretch(end - start, stack) for start, end, stack in zip(marks[::2], marks[1::2], stacks, strict=True)
         ]
-        return bytes(byte for kind, byte in pairs if kind == _REPLY), stretches
+        return reply, stretches
 
 
 def create(_target: str) -> Board:

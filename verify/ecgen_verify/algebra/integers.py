@@ -291,6 +291,11 @@ class _Search:
             if group not in inner and group.pieces[-1] not in self.read and not case.system.is_fixed(group.pieces[-1]):
                 case.recover(group, live)
                 yield
+        # And the top words of one correction that only the next one's comparison reads.
+        if len(assumed) > 1:
+            for group in dict.fromkeys(self.model.group_of[min(assumed) : max(assumed)]):
+                self._settle_small(case, (piece for piece in reversed(group.pieces) if piece not in live))
+            yield
 
     def _case_lessons(
         self, case: Case, assumed: tuple[int, ...], live: set[int], groups: list[Group]

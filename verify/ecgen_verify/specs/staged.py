@@ -7,9 +7,10 @@ from ecgen_verify.algebra.evaluate import Simulation
 from ecgen_verify.algebra.integers import Goal, Term
 from ecgen_verify.algebra.limits import Unproved
 from ecgen_verify.algebra.locate import Locator
+from ecgen_verify.algebra.transform import position
 from ecgen_verify.arithmetic import remainder
 from ecgen_verify.claims import Claim
-from ecgen_verify.graph import Value, concat, zext
+from ecgen_verify.graph import NODE_SHIFT, Value, concat, not_, zext
 from ecgen_verify.specs.obligations import Always, Context, Integers, Obligation, Polynomials, Staged, first_violation
 from ecgen_verify.specs.records import Call
 
@@ -18,6 +19,15 @@ def _locate(locator: Locator, numbers: Sequence[int], bits: int, what: str) -> V
     if (found := locator.find(numbers, bits)) is None:
         raise Unproved(f"{what} was not found among the routine's values")
     return found
+
+
+def _widened(context: Context, value: Value, bits: int) -> Value:
+    """With the zeros above it in its node, which code that works on half words reads apart."""
+    if not value or value[-1] < 2:
+        return value
+    above = context.graph.nodes[value[-1] >> NODE_SHIFT].bits[position(value[-1]) + 1 :][: bits - len(value)]
+    above = not_(above) if value[-1] & 1 else above
+    return value if not above or any(context.simulation(above)) else value + above
 
 
 def digits(call: Call, integer: Value, stored: Sequence[Value], encoding: bool) -> Obligation:
@@ -42,7 +52,10 @@ def digits(call: Call, integer: Value, stored: Sequence[Value], encoding: bool) 
         if indirect := layout.factor != 1 or layout.bound >= field.p:
             locator = Locator(call.graph, [integer, *stored], context.simulation)
             columns = zip(*map(field.split, context.simulation(integer)), strict=True)
-            found = [_locate(locator, column, len(stored[0]), "a digit") for column in columns]
+            # An encoder's last quotient may be stored wider than the digit that it is reduced to.
+            bits = field.p.bit_length() if encoding else len(stored[0])
+            found = [_locate(locator, column, bits, "a digit") for column in columns]
+            found = [_widened(context, digit, len(stored[0])) for digit in found]
         small = [Goal(value=digit, high=field.p - 1) for digit in found]
         bounds = dict.fromkeys(found, field.p - 1)
         if encoding:

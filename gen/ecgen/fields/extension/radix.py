@@ -22,7 +22,8 @@ def to_digits(build: Builder, field: ExtensionField, x: Buffer, digits: Buffer) 
     carry: Span | None = None
     if not build.looped or x.words < 2:
         build.note("Each word times the base-p digits of its weight, column by column")
-        integer = build.load(x, field.q - 1)
+        # One more than its bound, so that the last digit is reduced too: a proof then need not follow every rounding.
+        integer = build.load(x, field.q)
         weights = [field.split(1 << bits * j) for j in range(x.words)]
         for i in range(field.degree):
             terms = [term for j, weight in enumerate(weights) for term in build.times(integer.part(j, 1), weight[i])]

@@ -62,12 +62,15 @@ def check_field(layout, call, rounds=12, inversions=3, seed=0, built=None):
             r = (blank(), source)[turn % 2]
             call(name, r, source)
             assert value_of(layout, r) == unary[name](x), name
+        if layout.name == "sc":
+            words = [rng.choice([2**bits - 1, rng.getrandbits(bits)]) for _ in a]
+            call("mul", r := blank(), list(a), list(words))
+            assert value_of(layout, r) == field.mul(x, field.mul(join(words, bits), field.inv(layout.factor)))
+            continue
         call("decode", integer := blank(layout.integer_words), list(a))
         assert join(integer, bits) == x
-        if layout.name == "sc":
-            integer = [rng.choice([2**bits - 1, rng.getrandbits(bits)]) for _ in integer]
         call("encode", r := blank(), integer)
-        assert value_of(layout, r) == join(integer, bits) % field.q
+        assert value_of(layout, r) == x
         if layout.name == "fe":
             _check_base_field_only(layout, call, has, a, b, turn % 2)
 

@@ -13,7 +13,15 @@ int ecgen_fe_from_bytes(ecgen_fe ECGEN_RAM *r, const uint8_t *in)
     if (too_large)
         return ECGEN_ERROR_RANGE;
     ecgen_words_from_bytes(integer, ECGEN_FE_INTEGER_WORDS, in, ECGEN_FIELD_BYTES);
+#if ECGEN_CONVERTS_BY_PRODUCT
+    {
+        ecgen_fe factor;
+        ecgen_fe_load(&factor, &ecgen_factor);
+        ecgen_fe_mul(r, r, &factor);
+    }
+#else
     ecgen_fe_encode(r, integer);
+#endif
 #if ECGEN_FIELD_EXTENSION
     ecgen_wipe(integer, sizeof integer);
 #endif

@@ -4,6 +4,6 @@
 uint8_t ecgen_scalar_from_random(ecgen_workspace ECGEN_RAM *w, const uint8_t *random) ECGEN_STACKED
 {
     ecgen_sc_from_long(w, &w->k, random, ECGEN_RANDOM_BYTES);
-    ecgen_sc_to_bytes(w, w->number, ECGEN_SCALAR_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->number, ECGEN_SCALAR_BYTES, &w->k);
     return ecgen_scalar_is_valid(w->number);
 }

@@ -5,8 +5,8 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
     unsigned i = ECGEN_ORDER_BITS;
-    ecgen_sc_to_bytes(w, w->verifier.number, ECGEN_NUMBER_BYTES, &w->verifier.u1);
-    ecgen_sc_to_bytes(w, w->number, ECGEN_NUMBER_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->verifier.number, ECGEN_NUMBER_BYTES, &w->verifier.u1);
+    ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, &w->k);
 #if ECGEN_LAMBDA
     ecgen_get(s, &w->base);
     ecgen_to_table_form(s);

@@ -27,7 +27,7 @@ static void multiply_key(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
-    ecgen_sc_to_bytes(w, w->verifier.number, ECGEN_NUMBER_BYTES, &w->verifier.u1);
+    ecgen_sc_to_bytes(w->verifier.number, ECGEN_NUMBER_BYTES, &w->verifier.u1);
     multiply_key(w);
     if (!ecgen_bytes_any(w->verifier.number, ECGEN_NUMBER_BYTES))
         return;
@@ -40,7 +40,7 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #if ECGEN_COMB_TEETH
     {
         unsigned column = ECGEN_COMB_LAST_COLUMN;
-        ecgen_recode_signs(w, w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
+        ecgen_recode_signs(w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
         ecgen_set_infinity(s);
         ecgen_comb_column_var(w, column);
         while (column) {

@@ -6,7 +6,7 @@ uint8_t ecgen_commit(ecgen_workspace ECGEN_RAM *w, ecgen_nonce ECGEN_RAM *nonce)
     ecgen_multiply_generator(w);
     ecgen_fe_to_bytes(w->number, &w->phase.group.p.x);
     ecgen_sc_from_long(w, &w->phase.scalars.a, w->number, ECGEN_FIELD_BYTES);
-    ecgen_sc_to_bytes(w, nonce->r, ECGEN_SCALAR_BYTES, &w->phase.scalars.a);
+    ecgen_sc_to_bytes(nonce->r, ECGEN_SCALAR_BYTES, &w->phase.scalars.a);
     ECGEN_DECLASSIFY(nonce->r, ECGEN_SCALAR_BYTES);
     if (!ecgen_bytes_any(nonce->r, ECGEN_SCALAR_BYTES))
         return 0;

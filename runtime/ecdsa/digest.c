@@ -16,7 +16,7 @@ void ecgen_truncate(uint8_t ECGEN_RAM *scalar) ECGEN_STACKED
 }
 #endif
 
-const uint8_t *ecgen_reduce_digest(ecgen_workspace ECGEN_RAM *w, const uint8_t *digest, size_t length) ECGEN_STACKED
+const uint8_t *ecgen_shorten_digest(ecgen_workspace ECGEN_RAM *w, const uint8_t *digest, size_t length) ECGEN_STACKED
 {
     uint8_t ECGEN_RAM *scalar = w->number + (ECGEN_NUMBER_BYTES - ECGEN_SCALAR_BYTES);
     const unsigned taken = length < ECGEN_SCALAR_BYTES ? (unsigned)length : ECGEN_SCALAR_BYTES;
@@ -25,10 +25,5 @@ const uint8_t *ecgen_reduce_digest(ecgen_workspace ECGEN_RAM *w, const uint8_t *
     if (taken == ECGEN_SCALAR_BYTES)
         ecgen_truncate(scalar);
 #endif
-    /* It is below 2n, and public. */
-    if (!ecgen_bytes_less(scalar, ECGEN_ORDER_BYTES, ECGEN_SCALAR_BYTES)) {
-        ecgen_number_adjust(w->number, 1, 1);
-        ecgen_number_adjust(w->number, 1, 0);
-    }
     return scalar;
 }

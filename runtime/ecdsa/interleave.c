@@ -10,7 +10,7 @@ static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, cons
 {
     uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below */
     unsigned i;
-    ecgen_sc_to_bytes(w, w->number, ECGEN_NUMBER_BYTES, k);
+    ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, k);
     window = w->number[ECGEN_NUMBER_BYTES - 1] & ((1u << ECGEN_NAF_WIDTH) - 1);
     for (i = ECGEN_NAF_WIDTH; i <= ECGEN_ORDER_BITS + ECGEN_NAF_WIDTH; i++) {
         int8_t digit = 0;
@@ -53,18 +53,17 @@ static void add_key_column(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGE
 }
 #endif
 
-/* All recoding comes first: scalars and points share memory. */
 static void set_up(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key ECGEN_RAM *key) ECGEN_STACKED
 {
     (void)key;
 #if ECGEN_COMB_TEETH
-    ecgen_recode_signs(w, w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
+    ecgen_recode_signs(w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
 #else
     recode_naf(w, w->verifier.naf[NAF_OF_G], &w->verifier.u1);
 #endif
 #if ECGEN_KEY_TEETH
     if (key)
-        ecgen_recode_signs(w, w->number, &w->k, ECGEN_KEY_DIGITS);
+        ecgen_recode_signs(w->number, &w->k, ECGEN_KEY_DIGITS);
 #endif
 #if ECGEN_VERIFY_INTERLEAVED
     if (!key) {

@@ -60,5 +60,5 @@ void ecgen_derive_nonce(ecgen_workspace ECGEN_RAM *w, const uint8_t *priv, const
             break;
         stir(source, 0, NULL, NULL, NULL);
     }
-    ecgen_sc_from_bytes(&w->k, w->number, ECGEN_SCALAR_BYTES);
+    ecgen_sc_from_bytes(&w->k, w->number);
 }

@@ -1,6 +1,17 @@
 /* Signing with a derived nonce. */
 #include "ecgen_internal.h"
 
+static const uint8_t *reduce_digest(ecgen_workspace ECGEN_RAM *w, const uint8_t *digest, size_t length) ECGEN_STACKED
+{
+    const uint8_t *scalar = ecgen_shorten_digest(w, digest, length);
+    /* It is below 2n, and public. */
+    if (!ecgen_bytes_less(scalar, ECGEN_ORDER_BYTES, ECGEN_SCALAR_BYTES)) {
+        ecgen_number_adjust(w->number, 1, 1);
+        ecgen_number_adjust(w->number, 1, 0);
+    }
+    return scalar;
+}
+
 static int sign(ecgen_workspace ECGEN_RAM *w, uint8_t *sig, const uint8_t *priv, const uint8_t *digest, size_t length,
                 const uint8_t *random) ECGEN_STACKED
 {
@@ -11,7 +22,7 @@ static int sign(ecgen_workspace ECGEN_RAM *w, uint8_t *sig, const uint8_t *priv,
         return ECGEN_ERROR_PRIVATE_KEY;
     /* Only a toy curve ever gives r = 0 or s = 0. Deriving afresh then lets the hash share memory with the points. */
     for (attempt = 0; attempt < 255; attempt++) {
-        ecgen_derive_nonce(w, priv, ecgen_reduce_digest(w, digest, length), random, attempt);
+        ecgen_derive_nonce(w, priv, reduce_digest(w, digest, length), random, attempt);
         if (ecgen_commit(w, &w->phase.scalars.nonce) &&
             ecgen_respond(w, sig, priv, &w->phase.scalars.nonce, digest, length))
             return ECGEN_OK;

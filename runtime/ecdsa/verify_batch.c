@@ -1,7 +1,7 @@
 /* Verifying several signatures with one inversion mod n for each ECGEN_BATCH of them. Each gets its own result. */
 #include "ecgen_internal.h"
 
-/* Leaves 1/s in verifier.batch for each item whose result is still ECGEN_OK. */
+/* Leaves what sc_inv gives for s in verifier.batch for each item whose result is still ECGEN_OK. */
 static void invert_together(ecgen_workspace ECGEN_RAM *w, int *results, const ecgen_batch_item *items, uint8_t count)
     ECGEN_STACKED
 {
@@ -19,7 +19,7 @@ static void invert_together(ecgen_workspace ECGEN_RAM *w, int *results, const ec
     while (i--) {
         if (!results[i]) {
             ecgen_sc_mul(&w->verifier.batch[i], &w->verifier.batch[i], product);
-            ecgen_sc_from_raw(&w->k, items[i].sig + ECGEN_SCALAR_BYTES);
+            ecgen_sc_from_bytes(&w->k, items[i].sig + ECGEN_SCALAR_BYTES);
             ecgen_sc_mul(product, product, &w->k);
         }
     }

@@ -7,7 +7,7 @@ int ecgen_verify_begin(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, size_t 
         return ECGEN_ERROR_DIGEST;
     if (!ecgen_scalar_is_valid(sig) || !ecgen_scalar_is_valid(sig + ECGEN_SCALAR_BYTES))
         return ECGEN_ERROR_SIGNATURE;
-    ecgen_sc_from_raw(&w->k, sig + ECGEN_SCALAR_BYTES);
+    ecgen_sc_from_bytes(&w->k, sig + ECGEN_SCALAR_BYTES);
     ECGEN_TICK();
     return ECGEN_OK;
 }
@@ -16,9 +16,10 @@ void ecgen_verify_scalars(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, cons
     ECGEN_STACKED
 {
     ECGEN_TICK();
-    ecgen_sc_from_raw(&w->verifier.u1, ecgen_reduce_digest(w, digest, length));
-    ecgen_sc_mul(&w->verifier.u1, &w->verifier.u1, &w->k);
-    ecgen_sc_from_raw(&w->phase.scalars.a, sig);
+    ecgen_lower_scalar(w, &w->k);
+    ecgen_sc_from_bytes(&w->verifier.u1, ecgen_shorten_digest(w, digest, length));
+    ecgen_sc_mul(&w->verifier.u1, &w->k, &w->verifier.u1);
+    ecgen_sc_from_bytes(&w->phase.scalars.a, sig);
     ecgen_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
 }
 
@@ -50,7 +51,7 @@ int ecgen_verify_match(ecgen_workspace ECGEN_RAM *w, const uint8_t *r) ECGEN_STA
     ecgen_normalize(&w->phase.group);
     ecgen_fe_to_bytes(w->number, &w->phase.group.p.x);
     ecgen_sc_from_long(w, &w->k, w->number, ECGEN_FIELD_BYTES);
-    ecgen_sc_to_bytes(w, w->number, ECGEN_SCALAR_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->number, ECGEN_SCALAR_BYTES, &w->k);
     if (ecgen_bytes_less(w->number, r, ECGEN_SCALAR_BYTES) || ecgen_bytes_less(r, w->number, ECGEN_SCALAR_BYTES))
         return ECGEN_ERROR_SIGNATURE;
     return ECGEN_OK;

@@ -45,29 +45,27 @@ void ecgen_load(void ECGEN_RAM *to, const void ECGEN_ROM *from, unsigned size) E
 /* Wipes the workspace's secrets and the stack that calls have used. Returns `status`. */
 int ecgen_finish(ecgen_workspace ECGEN_RAM *w, int status) ECGEN_STACKED;
 
-/* Scalars. Those functions that take the workspace use phase.scalars.spare. */
+/* Scalars are plain integers below n, never converted. So with R for Montgomery's factor, sc_mul gives a b / R, for a b
+   of any words, and sc_inv gives R^2 / a. A constant is stored times R. Functions here use phase.scalars.spare. */
 
 #define ECGEN_ORDER_BYTES    (ecgen_order + (ECGEN_NUMBER_BYTES - ECGEN_SCALAR_BYTES))
 #define ECGEN_BIT(number, i) ((uint8_t)((number)[ECGEN_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
 uint8_t ecgen_scalar_is_valid(const uint8_t *scalar) ECGEN_STACKED;
-/* Reduces at most sizeof(ecgen_sc) bytes mod n. */
-void ecgen_sc_from_bytes(ecgen_sc ECGEN_RAM *r, const uint8_t *bytes, unsigned length) ECGEN_STACKED;
+#define ecgen_sc_from_bytes(r, bytes)       ecgen_words_from_bytes((r)->word, ECGEN_SC_WORDS, bytes, ECGEN_SCALAR_BYTES)
+#define ecgen_sc_to_bytes(bytes, length, a) ecgen_words_to_bytes(bytes, length, (a)->word, ECGEN_SC_WORDS)
+/* r = bytes mod n */
 void ecgen_sc_from_long(ecgen_workspace ECGEN_RAM *w, ecgen_sc ECGEN_RAM *r, const uint8_t *bytes, unsigned length)
     ECGEN_STACKED;
-void ecgen_sc_to_bytes(ecgen_workspace ECGEN_RAM *w, uint8_t *bytes, unsigned length, const ecgen_sc ECGEN_RAM *a)
-    ECGEN_STACKED;
-/* A scalar below n as it is, with no conversion: it stands for itself over the stored form's factor. That factor stays
-   in sums and in products with converted scalars, and cancels in quotients. Stored scalars are always below n. */
-#define ecgen_sc_from_raw(r, bytes) ecgen_words_from_bytes((r)->word, ECGEN_SC_WORDS, bytes, ECGEN_SCALAR_BYTES)
-#define ecgen_sc_to_raw(bytes, a)   ecgen_words_to_bytes(bytes, ECGEN_SCALAR_BYTES, (a)->word, ECGEN_SC_WORDS)
+/* r = r / R mod n, whatever its words are. */
+void ecgen_lower_scalar(ecgen_workspace ECGEN_RAM *w, ecgen_sc ECGEN_RAM *r) ECGEN_STACKED;
 /* k = random mod n. Returns whether that is non-zero, which is public. */
 uint8_t ecgen_scalar_from_random(ecgen_workspace ECGEN_RAM *w, const uint8_t *random) ECGEN_STACKED;
 /* Shifts SCALAR_BYTES down to ORDER_BITS. */
 void ecgen_truncate(uint8_t ECGEN_RAM *scalar) ECGEN_STACKED;
-/* The digest's leading ORDER_BITS, mod n, as SCALAR_BYTES within w->number. */
-const uint8_t *ecgen_reduce_digest(ecgen_workspace ECGEN_RAM *w, const uint8_t *digest, size_t length) ECGEN_STACKED;
+/* The digest's leading ORDER_BITS, as SCALAR_BYTES within w->number. */
+const uint8_t *ecgen_shorten_digest(ecgen_workspace ECGEN_RAM *w, const uint8_t *digest, size_t length) ECGEN_STACKED;
 void ecgen_set_number(ecgen_workspace ECGEN_RAM *w, const uint8_t *bytes, unsigned length) ECGEN_STACKED;
 /* number = (negate ? -number : number) + (add ? n : 0) */
 void ecgen_number_adjust(uint8_t ECGEN_RAM *number, uint8_t negate, uint8_t add) ECGEN_STACKED;
@@ -128,9 +126,9 @@ uint8_t ecgen_respond(ecgen_workspace ECGEN_RAM *w, uint8_t *sig, const uint8_t 
 #if ECGEN_HAS_VERIFY
 /* Verifying, in the order of use. */
 
-/* Checks the ranges, and sets k = s, raw. */
+/* Checks the ranges, and sets k = s. */
 int ecgen_verify_begin(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, size_t digest_length) ECGEN_STACKED;
-/* From k = 1/s, sets verifier.u1 = e/s and k = r/s. */
+/* From k = R^2 / s, sets verifier.u1 = e/s and k = r/s. */
 void ecgen_verify_scalars(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, const uint8_t *digest, size_t length)
     ECGEN_STACKED;
 /* p = u1 * G + k * base */

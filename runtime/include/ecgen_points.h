@@ -95,8 +95,7 @@ void ecgen_normalize(ecgen_group ECGEN_RAM *s) ECGEN_STACKED;
 /* Signed digits and tables. */
 
 /* Writes k as `count` digits of +1 or -1, each times a power of two. Digit i is +1 if bit i + 1 of `number` is set. */
-void ecgen_recode_signs(ecgen_workspace ECGEN_RAM *w, uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k,
-                        unsigned count) ECGEN_STACKED;
+void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k, unsigned count) ECGEN_STACKED;
 /* Reads `teeth` digits, from `top` down. Returns the entry that holds their sum; flag is set if it is to be negated. */
 uint8_t ecgen_signed_index(ecgen_group ECGEN_RAM *s, const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
                            unsigned stride) ECGEN_STACKED;

@@ -67,7 +67,7 @@ typedef struct {
 } ecgen_nonce_source;
 
 typedef struct {
-    ecgen_sc inverse;
+    ecgen_sc inverse;              /* R^2 / k */
     uint8_t r[ECGEN_SCALAR_BYTES]; /* zero once used */
 } ecgen_nonce;
 #endif
@@ -87,7 +87,10 @@ typedef struct {
 
 typedef struct {
     ecgen_sc a;
-    ecgen_sc spare; /* conversions use it */
+    ecgen_sc spare;
+#ifdef __SDCC
+    ecgen_sc constant_copy;
+#endif
 #if ECGEN_HAS_SIGN
     ecgen_nonce nonce;
 #endif

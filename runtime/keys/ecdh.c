@@ -15,6 +15,6 @@ int ecgen_ecdh(ecgen_workspace ECGEN_RAM *w, uint8_t *secret, const uint8_t *pri
 {
     if (!ecgen_scalar_is_valid(priv))
         return ecgen_finish(w, ECGEN_ERROR_PRIVATE_KEY);
-    ecgen_sc_from_bytes(&w->k, priv, ECGEN_SCALAR_BYTES);
+    ecgen_sc_from_bytes(&w->k, priv);
     return ecgen_finish(w, ecgen_agree(w, secret, pub, pub_len));
 }

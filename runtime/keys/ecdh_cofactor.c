@@ -7,10 +7,10 @@ int ecgen_ecdh_cofactor(ecgen_workspace ECGEN_RAM *w, uint8_t *secret, const uin
 #if ECGEN_HAS_COFACTOR
     if (!ecgen_scalar_is_valid(priv))
         return ecgen_finish(w, ECGEN_ERROR_PRIVATE_KEY);
-    ecgen_sc_from_bytes(&w->k, priv, ECGEN_SCALAR_BYTES);
+    ecgen_sc_from_bytes(&w->k, priv);
     ecgen_sc_load(&w->phase.scalars.a, &ecgen_cofactor);
     ecgen_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    ecgen_sc_to_bytes(w, w->number, ECGEN_SCALAR_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->number, ECGEN_SCALAR_BYTES, &w->k);
     if (!ecgen_scalar_is_valid(w->number)) /* n divides the cofactor: every result is infinity */
         return ecgen_finish(w, ECGEN_ERROR_PUBLIC_KEY);
     return ecgen_finish(w, ecgen_agree(w, secret, pub, pub_len));

@@ -15,11 +15,10 @@ uint8_t ecgen_sign_bit_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
             break;
     }
     ecgen_fe_to_bytes(w->number, &s->t[0]);
-    return w->number[ECGEN_FIELD_BYTES - 1] & 1;
 #else
-    ecgen_fe_decode(s->t[0].word, &s->q.y);
-    return (uint8_t)(s->t[0].word[0] & 1);
+    ecgen_fe_to_bytes(w->number, &s->q.y);
 #endif
+    return w->number[ECGEN_FIELD_BYTES - 1] & 1;
 }
 
 void ecgen_find_y_var(ecgen_workspace ECGEN_RAM *w, uint8_t sign_bit) ECGEN_STACKED
@@ -32,6 +31,9 @@ void ecgen_find_y_var(ecgen_workspace ECGEN_RAM *w, uint8_t sign_bit) ECGEN_STAC
 #else
     ecgen_square_root_var(s);
 #endif
-    if (ecgen_sign_bit_var(w) != sign_bit)
-        ecgen_fe_neg(&s->q.y, &s->q.y);
+    if (ecgen_sign_bit_var(w) != sign_bit) {
+        /* An image that only verifies then needs no fe_neg. */
+        ecgen_fe_sub(&s->t[0], &s->q.y, &s->q.y);
+        ecgen_fe_sub(&s->q.y, &s->t[0], &s->q.y);
+    }
 }

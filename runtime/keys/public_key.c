@@ -14,7 +14,7 @@ int ecgen_public_key(ecgen_workspace ECGEN_RAM *w, uint8_t *pub, const uint8_t *
 {
     if (!ecgen_scalar_is_valid(priv))
         return ecgen_finish(w, ECGEN_ERROR_PRIVATE_KEY);
-    ecgen_sc_from_bytes(&w->k, priv, ECGEN_SCALAR_BYTES);
+    ecgen_sc_from_bytes(&w->k, priv);
     ecgen_write_public_key(w, pub);
     return ecgen_finish(w, ECGEN_OK);
 }

@@ -23,7 +23,7 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     const ecgen_affine ECGEN_ROM *table = ecgen_comb_table;
     unsigned left, top = (ECGEN_COMB_TEETH - 1) * ECGEN_COMB_TOOTH_STRIDE + ECGEN_COMB_LAST_COLUMN;
-    ecgen_recode_signs(w, w->number, &w->k, ECGEN_COMB_DIGITS);
+    ecgen_recode_signs(w->number, &w->k, ECGEN_COMB_DIGITS);
     get(w, table, top);
     ecgen_take(&w->phase.group, ECGEN_FROM_AFFINE);
     for (left = ECGEN_COMB_BLOCKS * ECGEN_COMB_COLUMNS - 1; left; left--) {

@@ -39,7 +39,7 @@ static unsigned largest(const ecgen_workspace ECGEN_RAM *w, unsigned except) ECG
 static void load_terms(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     unsigned i, byte = ECGEN_NUMBER_BYTES - ECGEN_ROOIJ_DIGITS * ECGEN_ROOIJ_DIGIT_BYTES;
-    ecgen_sc_to_bytes(w, w->number, ECGEN_NUMBER_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, &w->k);
     for (i = ECGEN_ROOIJ_DIGITS; i--;) {
         uint8_t j;
         w->rooij_digits[i] = 0;

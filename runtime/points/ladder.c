@@ -53,7 +53,7 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
     uint8_t negated;
-    ecgen_sc_to_bytes(w, w->number, ECGEN_NUMBER_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, &w->k);
     negated = ecgen_bytes_less(ecgen_half_order, w->number, ECGEN_NUMBER_BYTES);
     ecgen_number_adjust(w->number, negated, negated);
     climb(w);

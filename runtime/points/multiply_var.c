@@ -3,7 +3,7 @@
 
 void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
-    ecgen_sc_to_bytes(w, w->number, ECGEN_NUMBER_BYTES, &w->k);
+    ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, &w->k);
     ecgen_get(&w->phase.group, &w->base);
     ecgen_to_table_form(&w->phase.group);
     ecgen_double_and_add_var(w);

@@ -2,12 +2,11 @@
    An even k is recoded as n - k, which is odd, with every sign reversed. */
 #include "ecgen_internal.h"
 
-void ecgen_recode_signs(ecgen_workspace ECGEN_RAM *w, uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k,
-                        unsigned count) ECGEN_STACKED
+void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k, unsigned count) ECGEN_STACKED
 {
     uint8_t even, flip;
     unsigned i;
-    ecgen_sc_to_bytes(w, number, ECGEN_NUMBER_BYTES, k);
+    ecgen_sc_to_bytes(number, ECGEN_NUMBER_BYTES, k);
     even = (uint8_t)(~number[ECGEN_NUMBER_BYTES - 1] & 1);
     ecgen_number_adjust(number, even, even);
     number[ECGEN_NUMBER_BYTES - 1 - (count >> 3)] |= (uint8_t)(1u << (count & 7));

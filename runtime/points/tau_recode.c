@@ -90,7 +90,7 @@ uint8_t ecgen_recode_tau(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
     for (i = 0; i < 2; i++) {
         ecgen_sc_load(&w->phase.scalars.a, &ecgen_tau_conjugate[i]);
         ecgen_sc_mul(&w->phase.scalars.a, &w->phase.scalars.a, &w->k);
-        ecgen_sc_to_bytes(w, scratch->r[i], ECGEN_NUMBER_BYTES, &w->phase.scalars.a);
+        ecgen_sc_to_bytes(scratch->r[i], ECGEN_NUMBER_BYTES, &w->phase.scalars.a);
     }
     combine(scratch);
     even = (uint8_t)(~scratch->rho0[0] & 1);

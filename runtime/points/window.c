@@ -5,7 +5,7 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
     unsigned top = ECGEN_WINDOW_DIGITS - 1;
-    ecgen_recode_signs(w, w->number, &w->k, ECGEN_WINDOW_DIGITS);
+    ecgen_recode_signs(w->number, &w->k, ECGEN_WINDOW_DIGITS);
     ecgen_get(s, &w->base);
     ecgen_to_seed_form(s);
     ecgen_odd_multiples(s, w->multiples, 1u << (ECGEN_WINDOW_TEETH - 1));

@@ -38,9 +38,13 @@ class Scope:
         origin = f"{setting.origin}: " if setting else ""
         return UnfitError(f"{origin}{key}={self.options[key]} does not suit this build: {reason}", key)
 
+    @property
+    def wants_karatsuba(self) -> bool:
+        return self.wish("multiply") == "karatsuba" or bool(self.wish("karatsuba_depth"))
+
     def loops(self, word_products: int) -> bool:
         """Whether a multiply of this many word products gets loops. Asking for Karatsuba asks for straight code."""
-        if self.wish("multiply") == "karatsuba" or self.wish("karatsuba_depth"):
+        if self.wants_karatsuba:
             if self.options.looped:
                 raise self.refuse("variant", "Karatsuba's code is unrolled")
             return False

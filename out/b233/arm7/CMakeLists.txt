@@ -74,8 +74,8 @@ add_library(b233 STATIC
   b233_sc_inv.c
   b233_scalar.c
   b233_scalar_long.c
+  b233_scalar_lower.c
   b233_scalar_random.c
-  b233_scalar_read.c
   b233_select.c
   b233_selftest.c
   b233_sha256.c

@@ -92,8 +92,8 @@ OBJECTS = \
 	b233_sc_inv.o \
 	b233_scalar.o \
 	b233_scalar_long.o \
+	b233_scalar_lower.o \
 	b233_scalar_random.o \
-	b233_scalar_read.o \
 	b233_select.o \
 	b233_selftest.o \
 	b233_sha256.o \

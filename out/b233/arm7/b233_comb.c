@@ -28,7 +28,7 @@ void b233_multiply_generator(b233_workspace B233_RAM *w) B233_STACKED
 {
     const b233_affine B233_ROM *table = b233_comb_table;
     unsigned left, top = (B233_COMB_TEETH - 1) * B233_COMB_TOOTH_STRIDE + B233_COMB_LAST_COLUMN;
-    b233_recode_signs(w, w->number, &w->k, B233_COMB_DIGITS);
+    b233_recode_signs(w->number, &w->k, B233_COMB_DIGITS);
     get(w, table, top);
     b233_take(&w->phase.group, B233_FROM_AFFINE);
     for (left = B233_COMB_BLOCKS * B233_COMB_COLUMNS - 1; left; left--) {

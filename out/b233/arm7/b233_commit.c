@@ -11,7 +11,7 @@ uint8_t b233_commit(b233_workspace B233_RAM *w, b233_nonce B233_RAM *nonce) B233
     b233_multiply_generator(w);
     b233_fe_to_bytes(w->number, &w->phase.group.p.x);
     b233_sc_from_long(w, &w->phase.scalars.a, w->number, B233_FIELD_BYTES);
-    b233_sc_to_bytes(w, nonce->r, B233_SCALAR_BYTES, &w->phase.scalars.a);
+    b233_sc_to_bytes(nonce->r, B233_SCALAR_BYTES, &w->phase.scalars.a);
     B233_DECLASSIFY(nonce->r, B233_SCALAR_BYTES);
     if (!b233_bytes_any(nonce->r, B233_SCALAR_BYTES))
         return 0;

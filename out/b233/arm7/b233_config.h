@@ -15,6 +15,9 @@
 #define B233_HAS_HANDSHAKE            1
 #define B233_HAS_SHA256               1
 
+/* The field */
+#define B233_CONVERTS_BY_PRODUCT      0
+
 /* The machine */
 #define B233_INDEX_BY_SECRET          1
 #define B233_LADDER_BY_ADDRESS        0
@@ -24,7 +27,6 @@
 
 /* The curve */
 #define B233_ORDER_BITS               233
-#define B233_SC_INTEGER_WORDS         8
 #define B233_HAS_COFACTOR             1
 #define B233_FIELD_DEGREE             233
 #define B233_A_IS_ZERO                0
@@ -38,6 +40,7 @@
 #define B233_SEED_HAS_Z               0
 #define B233_CHUDNOVSKY               0
 #define B233_NEEDS_WEIGHT             0
+#define B233_PREFERS_SQUARES          0
 #define B233_MODIFIED                 0
 
 /* Multiples of G */

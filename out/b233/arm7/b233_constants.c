@@ -40,6 +40,10 @@ const b233_fe B233_ROM b233_curve_b =
 const b233_sc B233_ROM b233_cofactor =
     {{0x55cfe0d7, 0xd5fb7d64, 0x14eb842e, 0x16458a60, 0xffffd82d, 0xffffffff, 0xffffffff, 0x000000ff}};
 
+/* 1 */
+const b233_sc B233_ROM b233_scalar_one =
+    {{0x2ccfe0d7, 0xfbff4d45, 0x7e0d874b, 0x8b2cb9ea, 0xffffec16, 0xffffffff, 0xffffffff, 0x000000ff}};
+
 /* 2^256 mod n */
 const b233_sc B233_ROM b233_chunk_radix =
     {{0xc26dd4d1, 0xcdaa1ba1, 0xe7e89545, 0x578cd5ef, 0x9138b004, 0xcdd6d0cc, 0xb044aa57, 0x0000006a}};

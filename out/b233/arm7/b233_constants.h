@@ -17,6 +17,7 @@ extern const b233_fe B233_ROM b233_one;
 extern const b233_fe B233_ROM b233_curve_a;
 extern const b233_fe B233_ROM b233_curve_b;
 extern const b233_sc B233_ROM b233_cofactor;
+extern const b233_sc B233_ROM b233_scalar_one;
 extern const b233_sc B233_ROM b233_chunk_radix;
 extern const uint8_t B233_ROM b233_known_private[30];
 extern const uint8_t B233_ROM b233_known_public[61];

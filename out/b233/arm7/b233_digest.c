@@ -21,7 +21,7 @@ void b233_truncate(uint8_t B233_RAM *scalar) B233_STACKED
 }
 #endif
 
-const uint8_t *b233_reduce_digest(b233_workspace B233_RAM *w, const uint8_t *digest, size_t length) B233_STACKED
+const uint8_t *b233_shorten_digest(b233_workspace B233_RAM *w, const uint8_t *digest, size_t length) B233_STACKED
 {
     uint8_t B233_RAM *scalar = w->number + (B233_NUMBER_BYTES - B233_SCALAR_BYTES);
     const unsigned taken = length < B233_SCALAR_BYTES ? (unsigned)length : B233_SCALAR_BYTES;
@@ -30,10 +30,5 @@ const uint8_t *b233_reduce_digest(b233_workspace B233_RAM *w, const uint8_t *dig
     if (taken == B233_SCALAR_BYTES)
         b233_truncate(scalar);
 #endif
-    /* It is below 2n, and public. */
-    if (!b233_bytes_less(scalar, B233_ORDER_BYTES, B233_SCALAR_BYTES)) {
-        b233_number_adjust(w->number, 1, 1);
-        b233_number_adjust(w->number, 1, 0);
-    }
     return scalar;
 }

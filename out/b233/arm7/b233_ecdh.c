@@ -20,6 +20,6 @@ int b233_ecdh(b233_workspace B233_RAM *w, uint8_t *secret, const uint8_t *priv, 
 {
     if (!b233_scalar_is_valid(priv))
         return b233_finish(w, B233_ERROR_PRIVATE_KEY);
-    b233_sc_from_bytes(&w->k, priv, B233_SCALAR_BYTES);
+    b233_sc_from_bytes(&w->k, priv);
     return b233_finish(w, b233_agree(w, secret, pub, pub_len));
 }

@@ -12,10 +12,10 @@ int b233_ecdh_cofactor(b233_workspace B233_RAM *w, uint8_t *secret, const uint8_
 #if B233_HAS_COFACTOR
     if (!b233_scalar_is_valid(priv))
         return b233_finish(w, B233_ERROR_PRIVATE_KEY);
-    b233_sc_from_bytes(&w->k, priv, B233_SCALAR_BYTES);
+    b233_sc_from_bytes(&w->k, priv);
     b233_sc_load(&w->phase.scalars.a, &b233_cofactor);
     b233_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    b233_sc_to_bytes(w, w->number, B233_SCALAR_BYTES, &w->k);
+    b233_sc_to_bytes(w->number, B233_SCALAR_BYTES, &w->k);
     if (!b233_scalar_is_valid(w->number)) /* n divides the cofactor: every result is infinity */
         return b233_finish(w, B233_ERROR_PUBLIC_KEY);
     return b233_finish(w, b233_agree(w, secret, pub, pub_len));

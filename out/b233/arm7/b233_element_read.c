@@ -18,7 +18,15 @@ int b233_fe_from_bytes(b233_fe B233_RAM *r, const uint8_t *in)
     if (too_large)
         return B233_ERROR_RANGE;
     b233_words_from_bytes(integer, B233_FE_INTEGER_WORDS, in, B233_FIELD_BYTES);
+#if B233_CONVERTS_BY_PRODUCT
+    {
+        b233_fe factor;
+        b233_fe_load(&factor, &b233_factor);
+        b233_fe_mul(r, r, &factor);
+    }
+#else
     b233_fe_encode(r, integer);
+#endif
 #if B233_FIELD_EXTENSION
     b233_wipe(integer, sizeof integer);
 #endif

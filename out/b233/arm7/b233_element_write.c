@@ -8,8 +8,16 @@
 
 void b233_fe_to_bytes(uint8_t *out, const b233_fe B233_RAM *a)
 {
+#if B233_CONVERTS_BY_PRODUCT
+    b233_fe product;
+    b233_word B233_RAM *integer = product.word;
+    b233_wipe(&product, sizeof product);
+    integer[0] = 1;
+    b233_fe_mul(&product, &product, a);
+#else
     b233_word integer[B233_FE_INTEGER_WORDS];
     b233_fe_decode(integer, a);
+#endif
     b233_words_to_bytes(out, B233_FIELD_BYTES, integer, B233_FE_INTEGER_WORDS);
-    b233_wipe(integer, sizeof integer);
+    b233_wipe(integer, B233_FE_INTEGER_WORDS * sizeof *integer);
 }

@@ -15,7 +15,7 @@ static void recode_naf(b233_workspace B233_RAM *w, int8_t B233_RAM *naf, const b
 {
     uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below */
     unsigned i;
-    b233_sc_to_bytes(w, w->number, B233_NUMBER_BYTES, k);
+    b233_sc_to_bytes(w->number, B233_NUMBER_BYTES, k);
     window = w->number[B233_NUMBER_BYTES - 1] & ((1u << B233_NAF_WIDTH) - 1);
     for (i = B233_NAF_WIDTH; i <= B233_ORDER_BITS + B233_NAF_WIDTH; i++) {
         int8_t digit = 0;
@@ -58,18 +58,17 @@ static void add_key_column(b233_workspace B233_RAM *w, const b233_affine B233_RA
 }
 #endif
 
-/* All recoding comes first: scalars and points share memory. */
 static void set_up(b233_workspace B233_RAM *w, const b233_prepared_key B233_RAM *key) B233_STACKED
 {
     (void)key;
 #if B233_COMB_TEETH
-    b233_recode_signs(w, w->verifier.number, &w->verifier.u1, B233_COMB_DIGITS);
+    b233_recode_signs(w->verifier.number, &w->verifier.u1, B233_COMB_DIGITS);
 #else
     recode_naf(w, w->verifier.naf[NAF_OF_G], &w->verifier.u1);
 #endif
 #if B233_KEY_TEETH
     if (key)
-        b233_recode_signs(w, w->number, &w->k, B233_KEY_DIGITS);
+        b233_recode_signs(w->number, &w->k, B233_KEY_DIGITS);
 #endif
 #if B233_VERIFY_INTERLEAVED
     if (!key) {

@@ -50,29 +50,27 @@ void b233_load(void B233_RAM *to, const void B233_ROM *from, unsigned size) B233
 /* Wipes the workspace's secrets and the stack that calls have used. Returns `status`. */
 int b233_finish(b233_workspace B233_RAM *w, int status) B233_STACKED;
 
-/* Scalars. Those functions that take the workspace use phase.scalars.spare. */
+/* Scalars are plain integers below n, never converted. So with R for Montgomery's factor, sc_mul gives a b / R, for a b
+   of any words, and sc_inv gives R^2 / a. A constant is stored times R. Functions here use phase.scalars.spare. */
 
 #define B233_ORDER_BYTES    (b233_order + (B233_NUMBER_BYTES - B233_SCALAR_BYTES))
 #define B233_BIT(number, i) ((uint8_t)((number)[B233_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
 uint8_t b233_scalar_is_valid(const uint8_t *scalar) B233_STACKED;
-/* Reduces at most sizeof(b233_sc) bytes mod n. */
-void b233_sc_from_bytes(b233_sc B233_RAM *r, const uint8_t *bytes, unsigned length) B233_STACKED;
+#define b233_sc_from_bytes(r, bytes)       b233_words_from_bytes((r)->word, B233_SC_WORDS, bytes, B233_SCALAR_BYTES)
+#define b233_sc_to_bytes(bytes, length, a) b233_words_to_bytes(bytes, length, (a)->word, B233_SC_WORDS)
+/* r = bytes mod n */
 void b233_sc_from_long(b233_workspace B233_RAM *w, b233_sc B233_RAM *r, const uint8_t *bytes, unsigned length)
     B233_STACKED;
-void b233_sc_to_bytes(b233_workspace B233_RAM *w, uint8_t *bytes, unsigned length, const b233_sc B233_RAM *a)
-    B233_STACKED;
-/* A scalar below n as it is, with no conversion: it stands for itself over the stored form's factor. That factor stays
-   in sums and in products with converted scalars, and cancels in quotients. Stored scalars are always below n. */
-#define b233_sc_from_raw(r, bytes) b233_words_from_bytes((r)->word, B233_SC_WORDS, bytes, B233_SCALAR_BYTES)
-#define b233_sc_to_raw(bytes, a)   b233_words_to_bytes(bytes, B233_SCALAR_BYTES, (a)->word, B233_SC_WORDS)
+/* r = r / R mod n, whatever its words are. */
+void b233_lower_scalar(b233_workspace B233_RAM *w, b233_sc B233_RAM *r) B233_STACKED;
 /* k = random mod n. Returns whether that is non-zero, which is public. */
 uint8_t b233_scalar_from_random(b233_workspace B233_RAM *w, const uint8_t *random) B233_STACKED;
 /* Shifts SCALAR_BYTES down to ORDER_BITS. */
 void b233_truncate(uint8_t B233_RAM *scalar) B233_STACKED;
-/* The digest's leading ORDER_BITS, mod n, as SCALAR_BYTES within w->number. */
-const uint8_t *b233_reduce_digest(b233_workspace B233_RAM *w, const uint8_t *digest, size_t length) B233_STACKED;
+/* The digest's leading ORDER_BITS, as SCALAR_BYTES within w->number. */
+const uint8_t *b233_shorten_digest(b233_workspace B233_RAM *w, const uint8_t *digest, size_t length) B233_STACKED;
 void b233_set_number(b233_workspace B233_RAM *w, const uint8_t *bytes, unsigned length) B233_STACKED;
 /* number = (negate ? -number : number) + (add ? n : 0) */
 void b233_number_adjust(uint8_t B233_RAM *number, uint8_t negate, uint8_t add) B233_STACKED;
@@ -133,9 +131,9 @@ uint8_t b233_respond(b233_workspace B233_RAM *w, uint8_t *sig, const uint8_t *pr
 #if B233_HAS_VERIFY
 /* Verifying, in the order of use. */
 
-/* Checks the ranges, and sets k = s, raw. */
+/* Checks the ranges, and sets k = s. */
 int b233_verify_begin(b233_workspace B233_RAM *w, const uint8_t *sig, size_t digest_length) B233_STACKED;
-/* From k = 1/s, sets verifier.u1 = e/s and k = r/s. */
+/* From k = R^2 / s, sets verifier.u1 = e/s and k = r/s. */
 void b233_verify_scalars(b233_workspace B233_RAM *w, const uint8_t *sig, const uint8_t *digest, size_t length)
     B233_STACKED;
 /* p = u1 * G + k * base */

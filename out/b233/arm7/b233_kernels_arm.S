@@ -3239,97 +3239,6 @@ b233_sc_copy:
     .size   b233_sc_copy, . - b233_sc_copy
 
 /*
- * x = the integer of a, below n
- * Elements, in and out, hold value * 2^256 mod n, below n.
- */
-/* void b233_sc_decode(B233_RAM b233_word *x, const B233_RAM b233_sc *B233_ARG a) */
-    .section .text.b233_sc_decode, "ax", %progbits
-    .balign 4
-    .global b233_sc_decode
-    .type   b233_sc_decode, %function
-b233_sc_decode:
-    push    {r4-r9, lr}
-    sub     sp, sp, #36
-    str     r0, [sp, #32]
-    ldr     r0, [r1]                        /* a[0] */
-    str     r0, [sp]                        /* low[0] */
-    ldr     r0, [r1, #4]                    /* a[1] */
-    str     r0, [sp, #4]                    /* low[1] */
-    ldr     r0, [r1, #8]                    /* a[2] */
-    str     r0, [sp, #8]                    /* low[2] */
-    ldr     r0, [r1, #12]                   /* a[3] */
-    str     r0, [sp, #12]                   /* low[3] */
-    ldr     r0, [r1, #16]                   /* a[4] */
-    str     r0, [sp, #16]                   /* low[4] */
-    ldr     r0, [r1, #20]                   /* a[5] */
-    str     r0, [sp, #20]                   /* low[5] */
-    ldr     r0, [r1, #24]                   /* a[6] */
-    str     r0, [sp, #24]                   /* low[6] */
-    ldr     r1, [r1, #28]                   /* a[7] */
-    str     r1, [sp, #28]                   /* low[7] */
-    mov     r0, #8
-1:
-    /* next_low < 2^233 */
-    ldm     sp, {r1-r4}                     /* low[0] .. low[3] */
-    ldr     r5, =0xf154ed19
-    mul     r5, r1, r5
-    ldr     r6, =b233_constant_147246c7
-    ldm     r6!, {r7-r9, r12}               /* constant .. constant */
-    umull   r7, r6, r5, r7
-    adds    r1, r1, r7
-    adc     r6, r6, #0
-    mov     r1, #0
-    umlal   r2, r1, r5, r8
-    adds    r2, r6, r2
-    adc     r1, r1, #0
-    mov     r6, #0
-    umlal   r3, r6, r5, r9
-    adds    r3, r1, r3
-    adc     r6, r6, #0
-    mov     r1, #0
-    umlal   r4, r1, r5, r12
-    adds    r4, r6, r4
-    adc     r1, r1, #0
-    add     r9, sp, #16
-    ldm     r9, {r6-r9}                     /* low[4] .. low[7] */
-    adds    r6, r1, r6
-    mov     r1, #0
-    adc     r12, r1, #0
-    adds    r7, r12, r7
-    adc     r12, r1, #0
-    adds    r8, r12, r8
-    adc     r12, r1, #0
-    mov     lr, #0x100
-    umlal   r9, r1, r5, lr
-    adds    r9, r12, r9
-    adc     r12, r1, #0
-    stm     sp, {r2-r4, r6-r9, r12}         /* low[0] .. low[7] */
-    subs    r0, r0, #1
-    bne     1b
-    ldr     r0, [sp]                        /* low[0] */
-    ldr     r1, [sp, #32]                   /* &x */
-    str     r0, [r1]                        /* x[0] */
-    ldr     r0, [sp, #4]                    /* low[1] */
-    str     r0, [r1, #4]                    /* x[1] */
-    ldr     r0, [sp, #8]                    /* low[2] */
-    str     r0, [r1, #8]                    /* x[2] */
-    ldr     r0, [sp, #12]                   /* low[3] */
-    str     r0, [r1, #12]                   /* x[3] */
-    ldr     r0, [sp, #16]                   /* low[4] */
-    str     r0, [r1, #16]                   /* x[4] */
-    ldr     r0, [sp, #20]                   /* low[5] */
-    str     r0, [r1, #20]                   /* x[5] */
-    ldr     r0, [sp, #24]                   /* low[6] */
-    str     r0, [r1, #24]                   /* x[6] */
-    ldr     r0, [sp, #28]                   /* low[7] */
-    str     r0, [r1, #28]                   /* x[7] */
-    add     sp, sp, #36
-    pop     {r4-r9, lr}
-    bx      lr
-    .ltorg
-    .size   b233_sc_decode, . - b233_sc_decode
-
-/*
  * u, v, q, r = the matrix of the next 30 steps, each plus 2^30
  * Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 5, g at 13, d at 21, e at 29.
  */
@@ -4549,154 +4458,7 @@ b233_sc_divsteps_start:
     .size   b233_sc_divsteps_start, . - b233_sc_divsteps_start
 
 /*
- * r = the element for any integer x
- * Elements, in and out, hold value * 2^256 mod n, below n.
- */
-/* void b233_sc_encode(B233_RAM b233_sc *r, const B233_RAM b233_word *B233_ARG x) */
-    .section .text.b233_sc_encode, "ax", %progbits
-    .balign 4
-    .global b233_sc_encode
-    .type   b233_sc_encode, %function
-b233_sc_encode:
-    push    {r4-r11, lr}
-    sub     sp, sp, #44
-    str     r1, [sp, #32]
-    str     r0, [sp, #36]
-    mov     r0, #0
-    str     r0, [sp]                        /* total[0] */
-    str     r0, [sp, #4]                    /* total[1] */
-    str     r0, [sp, #8]                    /* total[2] */
-    str     r0, [sp, #12]                   /* total[3] */
-    str     r0, [sp, #16]                   /* total[4] */
-    str     r0, [sp, #20]                   /* total[5] */
-    str     r0, [sp, #24]                   /* total[6] */
-    str     r0, [sp, #28]                   /* total[7] */
-    mov     r0, #8
-    mov     r1, #0
-1:
-    str     r0, [sp, #40]
-    ldr     r0, [sp, #32]                   /* &x */
-    add     r0, r0, r1
-    /* next_total < 2^233 */
-    ldr     r0, [r0]                        /* x[i + 0] */
-    ldr     r2, =b233_constant_12843bdc
-    ldm     r2!, {r3-r7}                    /* constant .. constant */
-    umull   r3, r8, r0, r3
-    ldm     sp, {r9-r12, lr}                /* total[0] .. total[4] */
-    adds    r9, r9, r3
-    adc     r8, r8, #0
-    mov     r3, #0
-    umlal   r10, r3, r0, r4
-    adds    r8, r8, r10
-    adc     r3, r3, #0
-    mov     r4, #0
-    umlal   r11, r4, r0, r5
-    adds    r3, r3, r11
-    adc     r4, r4, #0
-    mov     r5, #0
-    umlal   r12, r5, r0, r6
-    adds    r4, r4, r12
-    adc     r5, r5, #0
-    mov     r6, #0
-    umlal   lr, r6, r0, r7
-    adds    r5, r5, lr
-    adc     r6, r6, #0
-    ldm     r2!, {r7, r10}                  /* constant .. constant */
-    add     r11, sp, #20
-    ldm     r11, {r2, r11}                  /* total[5] .. total[6] */
-    mov     r12, #0
-    umlal   r2, r12, r0, r7
-    adds    r6, r6, r2
-    adc     r12, r12, #0
-    mov     r2, #0
-    umlal   r11, r2, r0, r10
-    adds    r12, r12, r11
-    adc     r2, r2, #0
-    mov     r7, #106
-    ldr     r10, [sp, #28]                  /* total[7] */
-    mov     r11, #0
-    umlal   r10, r11, r0, r7
-    adds    r2, r2, r10
-    adc     r11, r11, #0
-    ldr     r0, =0xf154ed19
-    mul     r0, r9, r0
-    ldr     r7, =b233_constant_147246c7
-    ldr     r10, [r7]                       /* constant */
-    umull   r10, lr, r0, r10
-    adds    r9, r9, r10
-    adc     lr, lr, #0
-    ldr     r9, [r7, #4]                    /* constant */
-    mov     r10, #0
-    umlal   r8, r10, r0, r9
-    adds    r8, lr, r8
-    adc     r10, r10, #0
-    ldr     r9, [r7, #8]                    /* constant */
-    mov     lr, #0
-    umlal   r3, lr, r0, r9
-    adds    r9, r10, r3
-    adc     lr, lr, #0
-    ldr     r7, [r7, #12]                   /* constant */
-    mov     r3, #0
-    umlal   r4, r3, r0, r7
-    adds    r10, lr, r4
-    adc     r3, r3, #0
-    adds    lr, r3, r5
-    mov     r3, #0
-    adc     r4, r3, #0
-    adds    r4, r4, r6
-    adc     r5, r3, #0
-    adds    r5, r5, r12
-    adc     r6, r3, #0
-    mov     r7, #0x100
-    umlal   r2, r3, r0, r7
-    adds    r6, r6, r2
-    adc     r3, r3, #0
-    add     r7, r3, r11
-    stm     sp, {r8-r10, lr}                /* total[0] .. total[3] */
-    str     r4, [sp, #16]                   /* total[4] */
-    str     r5, [sp, #20]                   /* total[5] */
-    str     r6, [sp, #24]                   /* total[6] */
-    str     r7, [sp, #28]                   /* total[7] */
-    add     r1, r1, #4
-    ldr     r0, [sp, #40]                   /* passes */
-    subs    r0, r0, #1
-    bne     1b
-    /* reduced < 2^233 */
-    ldm     sp, {r0-r7}                     /* total[0] .. total[7] */
-    ldr     r8, =b233_constant_147246c7
-    ldm     r8!, {r9-r12}                   /* constant .. constant */
-    subs    r0, r0, r9
-    sbcs    r1, r1, r10
-    sbcs    r2, r2, r11
-    sbcs    r3, r3, r12
-    sbcs    r4, r4, #0
-    sbcs    r5, r5, #0
-    sbcs    r6, r6, #0
-    sbcs    r7, r7, #0x100
-    sbc     r8, r7, r7
-    and     r9, r8, r9
-    adds    r0, r0, r9
-    and     r10, r8, r10
-    adcs    r1, r1, r10
-    and     r11, r8, r11
-    adcs    r2, r2, r11
-    and     r12, r8, r12
-    adcs    r3, r3, r12
-    adcs    r4, r4, #0
-    adcs    r5, r5, #0
-    adcs    r6, r6, #0
-    and     r8, r8, #0x100
-    adc     r7, r7, r8
-    ldr     r8, [sp, #36]                   /* &r */
-    stm     r8!, {r0-r7}                    /* r[0] .. r[7] */
-    add     sp, sp, #44
-    pop     {r4-r11, lr}
-    bx      lr
-    .ltorg
-    .size   b233_sc_encode, . - b233_sc_encode
-
-/*
- * r = a * b
+ * r = a * b, whatever the words of b are
  * Elements, in and out, hold value * 2^256 mod n, below n.
  */
 /* void b233_sc_mul(B233_RAM b233_sc *r, const B233_RAM b233_sc *B233_ARG a, const B233_RAM b233_sc *B233_ARG b) */
@@ -4709,7 +4471,7 @@ b233_sc_mul:
     sub     sp, sp, #96
     str     r1, [sp]
     str     r0, [sp, #8]
-    /* divided < 2^233 */
+    /* divided < 2^234 */
     ldr     r0, [r2]                        /* b[0] */
     orr     r3, r0, #0x80000000
     add     r5, r1, #4
@@ -4906,23 +4668,23 @@ b233_sc_mul:
     sbcs    r10, r10, r3
     sbc     r12, r12, #0
     ldr     r0, [r2, #28]                   /* b[7] */
-    orr     r0, r0, #0x80000000
-    umull   r3, r6, r4, r0
-    adds    r9, r9, r3
-    adcs    r10, r10, r6
-    umull   r3, r6, r8, r0
-    adcs    r12, r12, r3
-    adc     r6, r6, #0
-    umull   r3, r11, r1, r0
-    adds    r7, r7, r3
-    adcs    r9, r9, r11
-    umull   r0, r3, r5, r0
-    adcs    r10, r10, r0
-    adcs    r12, r12, r3
-    adc     r6, r6, #0
-    mvn     r0, #0
+    orr     r3, r0, #0x80000000
+    umull   r6, r11, r4, r3
+    adds    r9, r9, r6
+    adcs    r10, r10, r11
+    umull   r6, r11, r8, r3
+    adcs    r12, r12, r6
+    adc     r11, r11, #0
+    umull   r6, lr, r1, r3
+    adds    r7, r7, r6
+    adcs    r9, r9, lr
+    umull   r3, r6, r5, r3
+    adcs    r10, r10, r3
+    adcs    r12, r12, r6
+    adc     r11, r11, #0
+    mvn     r0, r0, asr #31
     ands    r8, r0, r8, lsr #1
-    sub     r6, r6, r8
+    sub     r11, r11, r8
     ands    r5, r0, r5, rrx
     ands    r4, r0, r4, rrx
     and     r3, r0, r1, rrx
@@ -4935,8 +4697,8 @@ b233_sc_mul:
     str     r10, [sp, #48]
     sbcs    r12, r12, r5
     str     r12, [sp, #52]
-    sbc     r6, r6, #0
-    str     r6, [sp, #12]
+    sbc     r11, r11, #0
+    str     r11, [sp, #12]
     ldr     r0, [r2]                        /* b[0] */
     orr     r1, r0, #0x80000000
     ldm     sp, {r3, r4}
@@ -5147,196 +4909,201 @@ b233_sc_mul:
     sbcs    r10, r10, r1
     sbc     r12, r12, #0
     ldr     r2, [r2, #28]                   /* b[7] */
-    orr     r2, r2, #0x80000000
-    umull   r0, r1, r5, r2
-    adds    r9, r9, r0
-    adcs    r10, r10, r1
-    umull   r0, r1, r8, r2
-    adc     r12, r12, r0
-    add     r1, sp, #12
-    ldm     r1, {r0, r1}
-    mov     r4, #0
-    umlal   r0, r4, r11, r2
-    adds    r7, r7, r0
-    adcs    r9, r9, r4
-    umull   r2, r0, r3, r2
-    adcs    r10, r10, r2
-    adc     r12, r12, r0
-    mvn     r0, #0
-    ands    r8, r0, r8, lsr #1
-    ands    r3, r0, r3, rrx
-    ands    r5, r0, r5, rrx
-    and     r2, r0, r11, rrx
-    and     r0, r0, r11, lsl #31
-    subs    r7, r7, r0
+    orr     r0, r2, #0x80000000
+    umull   r1, r4, r5, r0
+    adds    r9, r9, r1
+    adcs    r10, r10, r4
+    umull   r1, r4, r8, r0
+    adcs    r12, r12, r1
+    adc     r4, r4, #0
+    add     r6, sp, #12
+    ldm     r6, {r1, r6}
+    mov     lr, #0
+    umlal   r1, lr, r11, r0
+    adds    r7, r7, r1
+    adcs    r9, r9, lr
+    umull   r0, r1, r3, r0
+    adcs    r10, r10, r0
+    adcs    r12, r12, r1
+    adc     r4, r4, #0
+    mvn     r2, r2, asr #31
+    ands    r8, r2, r8, lsr #1
+    sub     r4, r4, r8
+    ands    r3, r2, r3, rrx
+    ands    r5, r2, r5, rrx
+    and     r0, r2, r11, rrx
+    and     r2, r2, r11, lsl #31
+    subs    r7, r7, r2
     str     r7, [sp, #80]
-    sbcs    r9, r9, r2
+    sbcs    r9, r9, r0
     str     r9, [sp, #84]
     sbcs    r10, r10, r5
     str     r10, [sp, #88]
-    sbc     r12, r12, r3
+    sbcs    r12, r12, r3
     str     r12, [sp, #92]
+    sbc     r4, r4, #0
+    str     r4, [sp, #4]
     ldr     r0, =0xf154ed19
-    mul     r2, r1, r0
-    str     r2, [sp, #68]
-    ldr     r3, =b233_constant_147246c7
-    add     r5, r3, #4
-    ldm     r5, {r4, r5}                    /* constant .. constant */
-    umull   r6, r7, r2, r4
-    ldr     r8, [r3, #12]                   /* constant */
-    umull   r9, r10, r2, r8
-    ldr     r3, [r3]                        /* constant */
-    umull   r11, r12, r2, r3
-    adds    r1, r1, r11
-    adcs    r6, r6, r12
-    umull   r1, r11, r2, r5
-    adcs    r7, r7, r1
+    mul     r1, r6, r0
+    str     r1, [sp, #68]
+    ldr     r2, =b233_constant_147246c7
+    add     r4, r2, #4
+    ldm     r4, {r3, r4}                    /* constant .. constant */
+    umull   r5, r7, r1, r3
+    ldr     r8, [r2, #12]                   /* constant */
+    umull   r9, r10, r1, r8
+    ldr     r2, [r2]                        /* constant */
+    umull   r11, r12, r1, r2
+    adds    r6, r6, r11
+    adcs    r5, r5, r12
+    umull   r6, r11, r1, r4
+    adcs    r7, r7, r6
     adcs    r9, r9, r11
     adc     r10, r10, #0
-    add     r2, sp, #20
-    ldm     r2, {r1, r2}
-    add     r11, r6, r1
+    add     r6, sp, #20
+    ldm     r6, {r1, r6}
+    add     r11, r5, r1
     mul     r12, r11, r0
-    umull   r11, lr, r12, r4
+    umull   r11, lr, r12, r3
     adds    r7, r7, r11
     adcs    r9, r9, lr
     umull   r11, lr, r12, r8
     adcs    r10, r10, r11
     adc     lr, lr, #0
     mov     r11, #0
-    umlal   r1, r11, r12, r3
-    adds    r6, r6, r1
+    umlal   r1, r11, r12, r2
+    adds    r5, r5, r1
     adcs    r7, r7, r11
-    umull   r1, r6, r12, r5
+    umull   r1, r5, r12, r4
     adcs    r9, r9, r1
-    adcs    r10, r10, r6
+    adcs    r10, r10, r5
     adc     lr, lr, #0
-    add     r1, r7, r2
-    mul     r6, r1, r0
-    umull   r1, r11, r6, r4
+    add     r1, r7, r6
+    mul     r5, r1, r0
+    umull   r1, r11, r5, r3
     adds    r9, r9, r1
     adcs    r10, r10, r11
-    umull   r1, r11, r6, r8
+    umull   r1, r11, r5, r8
     adcs    lr, lr, r1
     adc     r11, r11, #0
     mov     r1, #0
-    umlal   r2, r1, r6, r3
-    adds    r7, r7, r2
+    umlal   r6, r1, r5, r2
+    adds    r7, r7, r6
     adcs    r9, r9, r1
-    umull   r1, r2, r6, r5
+    umull   r1, r6, r5, r4
     adcs    r10, r10, r1
-    adcs    lr, lr, r2
+    adcs    lr, lr, r6
     adc     r11, r11, #0
     ldr     r1, [sp, #28]
-    add     r2, r9, r1
-    mul     r7, r2, r0
-    umull   r4, r2, r7, r4
-    adds    r10, r10, r4
-    adcs    lr, lr, r2
-    umull   r2, r4, r7, r8
-    adcs    r11, r11, r2
-    adc     r4, r4, #0
-    mov     r2, #0
-    umlal   r1, r2, r7, r3
+    add     r6, r9, r1
+    mul     r7, r6, r0
+    umull   r3, r6, r7, r3
+    adds    r10, r10, r3
+    adcs    lr, lr, r6
+    umull   r3, r6, r7, r8
+    adcs    r11, r11, r3
+    adc     r6, r6, #0
+    mov     r3, #0
+    umlal   r1, r3, r7, r2
     adds    r9, r9, r1
-    adcs    r10, r10, r2
-    umull   r5, r1, r7, r5
-    adcs    lr, lr, r5
+    adcs    r10, r10, r3
+    umull   r4, r1, r7, r4
+    adcs    lr, lr, r4
     adcs    r11, r11, r1
-    adc     r4, r4, #0
+    adc     r6, r6, #0
     add     r9, sp, #56
-    ldm     r9, {r1, r2, r5, r9}
+    ldm     r9, {r1, r3, r4, r9}
     adds    r10, r10, r1
     adcs    lr, lr, #0
     adcs    r11, r11, #0
-    adc     r4, r4, #0
-    adds    lr, lr, r2
-    str     lr, [sp, #4]
+    adc     r6, r6, #0
+    adds    lr, lr, r3
+    str     lr, [sp, #40]
     adcs    r11, r11, #0
-    adc     r4, r4, #0
-    adds    r11, r11, r5
-    str     r11, [sp, #40]
-    adc     r4, r4, #0
+    adc     r6, r6, #0
+    adds    r11, r11, r4
+    str     r11, [sp, #44]
+    adc     r6, r6, #0
     mov     r1, #0x100
-    umull   r2, r5, r12, r1
+    umull   r3, r4, r12, r1
     umull   r11, r12, r7, r1
     ldr     r7, [sp]
     mov     lr, #0
     umlal   r7, lr, r9, r1
-    adds    r4, r4, r7
-    adcs    r2, r2, lr
-    str     r2, [sp, #12]
-    umull   r1, r2, r6, r1
-    adcs    r5, r5, r1
-    str     r5, [sp, #16]
-    adcs    r11, r11, r2
+    adds    r6, r6, r7
+    adcs    r3, r3, lr
+    str     r3, [sp, #12]
+    umull   r1, r3, r5, r1
+    adcs    r4, r4, r1
+    str     r4, [sp, #16]
+    adcs    r11, r11, r3
     str     r11, [sp, #20]
     adc     r12, r12, #0
     str     r12, [sp, #32]
     mul     r1, r10, r0
     str     r1, [sp, #28]
-    ldr     r2, =b233_constant_147246c7
-    ldr     r5, [r2, #4]                    /* constant */
-    umull   r6, r7, r1, r5
+    ldr     r3, =b233_constant_147246c7
+    ldr     r4, [r3, #4]                    /* constant */
+    umull   r5, r7, r1, r4
     umull   r9, r11, r1, r8
-    umull   r12, lr, r1, r3
+    umull   r12, lr, r1, r2
     adds    r10, r10, r12
-    adcs    r6, r6, lr
-    ldr     r2, [r2, #8]                    /* constant */
-    umull   r10, r12, r1, r2
+    adcs    r5, r5, lr
+    ldr     r3, [r3, #8]                    /* constant */
+    umull   r10, r12, r1, r3
     adcs    r7, r7, r10
     adcs    r9, r9, r12
     adc     r11, r11, #0
-    ldr     r1, [sp, #4]
-    add     r10, r6, r1
+    ldr     r1, [sp, #40]
+    add     r10, r5, r1
     mul     r12, r10, r0
     str     r12, [sp, #24]
-    umull   r10, lr, r12, r5
+    umull   r10, lr, r12, r4
     adds    r7, r7, r10
     adcs    r9, r9, lr
     umull   r10, lr, r12, r8
     adcs    r11, r11, r10
     adc     lr, lr, #0
     mov     r10, #0
-    umlal   r1, r10, r12, r3
-    adds    r6, r6, r1
+    umlal   r1, r10, r12, r2
+    adds    r5, r5, r1
     adcs    r7, r7, r10
-    umull   r1, r6, r12, r2
+    umull   r1, r5, r12, r3
     adcs    r9, r9, r1
-    adcs    r11, r11, r6
+    adcs    r11, r11, r5
     adc     lr, lr, #0
-    ldr     r1, [sp, #40]
-    add     r6, r7, r1
-    mul     r10, r6, r0
-    umull   r6, r12, r10, r5
-    adds    r9, r9, r6
+    ldr     r1, [sp, #44]
+    add     r5, r7, r1
+    mul     r10, r5, r0
+    umull   r5, r12, r10, r4
+    adds    r9, r9, r5
     adcs    r11, r11, r12
-    umull   r6, r12, r10, r8
-    adcs    lr, lr, r6
+    umull   r5, r12, r10, r8
+    adcs    lr, lr, r5
     adc     r12, r12, #0
-    mov     r6, #0
-    umlal   r1, r6, r10, r3
+    mov     r5, #0
+    umlal   r1, r5, r10, r2
     adds    r7, r7, r1
-    adcs    r9, r9, r6
-    umull   r1, r6, r10, r2
+    adcs    r9, r9, r5
+    umull   r1, r5, r10, r3
     adcs    r11, r11, r1
-    adcs    lr, lr, r6
+    adcs    lr, lr, r5
     adc     r12, r12, #0
-    add     r1, r9, r4
+    add     r1, r9, r6
     mul     r0, r1, r0
-    umull   r5, r1, r0, r5
-    adds    r11, r11, r5
+    umull   r4, r1, r0, r4
+    adds    r11, r11, r4
     adcs    lr, lr, r1
     umull   r8, r1, r0, r8
     adcs    r12, r12, r8
     adc     r1, r1, #0
-    mov     r5, #0
-    umlal   r4, r5, r0, r3
-    adds    r9, r9, r4
-    adcs    r11, r11, r5
-    umull   r2, r3, r0, r2
-    adcs    lr, lr, r2
-    adcs    r12, r12, r3
+    mov     r4, #0
+    umlal   r6, r4, r0, r2
+    adds    r9, r9, r6
+    adcs    r11, r11, r4
+    umull   r3, r2, r0, r3
+    adcs    lr, lr, r3
+    adcs    r12, r12, r2
     adc     r1, r1, #0
     add     r8, sp, #12
     ldm     r8, {r2-r8}
@@ -5369,48 +5136,41 @@ b233_sc_mul:
     adcs    r3, r3, r7
     adcs    r4, r4, r8
     adcs    r5, r5, r10
-    adc     r9, r9, #0
+    add     r2, sp, #4
+    ldm     r2, {r0, r2}
+    adc     r9, r9, r0
     /* reduced < 2^233 */
     ldr     r0, =b233_constant_147246c7
-    ldm     r0!, {r2, r6-r8}                /* constant .. constant */
-    subs    r11, r11, r2
-    sbcs    lr, lr, r6
-    sbcs    r12, r12, r7
-    sbcs    r1, r1, r8
+    ldm     r0!, {r6-r8, r10}               /* constant .. constant */
+    subs    r11, r11, r6
+    sbcs    lr, lr, r7
+    sbcs    r12, r12, r8
+    sbcs    r1, r1, r10
     sbcs    r3, r3, #0
     sbcs    r4, r4, #0
     sbcs    r5, r5, #0
     sbcs    r9, r9, #0x100
     sbc     r0, r9, r9
-    and     r2, r0, r2
-    adds    r2, r11, r2
     and     r6, r0, r6
-    adcs    r6, lr, r6
+    adds    r6, r11, r6
     and     r7, r0, r7
-    adcs    r7, r12, r7
+    adcs    r7, lr, r7
     and     r8, r0, r8
-    adcs    r8, r1, r8
-    adcs    r10, r3, #0
-    adcs    r11, r4, #0
-    adcs    r12, r5, #0
+    adcs    r8, r12, r8
+    and     r10, r0, r10
+    adcs    r10, r1, r10
+    adcs    r11, r3, #0
+    adcs    r12, r4, #0
+    adcs    lr, r5, #0
     and     r0, r0, #0x100
-    adc     lr, r9, r0
-    ldr     r0, [sp, #8]                    /* &r */
-    stm     r0!, {r2, r6-r8, r10-r12, lr}   /* r[0] .. r[7] */
+    adc     r9, r9, r0
+    stm     r2!, {r6-r8, r10-r12, lr}       /* r[0] .. r[6] */
+    str     r9, [r2]                        /* r[7] */
     add     sp, sp, #96
     pop     {r4-r11, lr}
     bx      lr
     .ltorg
     .size   b233_sc_mul, . - b233_sc_mul
-
-/* a constant, lowest word first */
-    .section .rodata.b233_constant_12843bdc, "a", %progbits
-    .balign 4
-    .type   b233_constant_12843bdc, %object
-b233_constant_12843bdc:
-    .word   0xc26dd4d1, 0xcdaa1ba1, 0xe7e89545, 0x578cd5ef
-    .word   0x9138b004, 0xcdd6d0cc, 0xb044aa57, 0x0000006a
-    .size   b233_constant_12843bdc, . - b233_constant_12843bdc
 
 /* a constant, lowest word first */
     .section .rodata.b233_constant_147246c7, "a", %progbits

@@ -58,7 +58,7 @@ void b233_multiply(b233_workspace B233_RAM *w) B233_STACKED
 {
     b233_group B233_RAM *s = &w->phase.group;
     uint8_t negated;
-    b233_sc_to_bytes(w, w->number, B233_NUMBER_BYTES, &w->k);
+    b233_sc_to_bytes(w->number, B233_NUMBER_BYTES, &w->k);
     negated = b233_bytes_less(b233_half_order, w->number, B233_NUMBER_BYTES);
     b233_number_adjust(w->number, negated, negated);
     climb(w);

@@ -100,8 +100,7 @@ void b233_normalize(b233_group B233_RAM *s) B233_STACKED;
 /* Signed digits and tables. */
 
 /* Writes k as `count` digits of +1 or -1, each times a power of two. Digit i is +1 if bit i + 1 of `number` is set. */
-void b233_recode_signs(b233_workspace B233_RAM *w, uint8_t B233_RAM *number, const b233_sc B233_RAM *k,
-                        unsigned count) B233_STACKED;
+void b233_recode_signs(uint8_t B233_RAM *number, const b233_sc B233_RAM *k, unsigned count) B233_STACKED;
 /* Reads `teeth` digits, from `top` down. Returns the entry that holds their sum; flag is set if it is to be negated. */
 uint8_t b233_signed_index(b233_group B233_RAM *s, const uint8_t B233_RAM *number, unsigned top, uint8_t teeth,
                            unsigned stride) B233_STACKED;

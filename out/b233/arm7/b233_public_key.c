@@ -19,7 +19,7 @@ int b233_public_key(b233_workspace B233_RAM *w, uint8_t *pub, const uint8_t *pri
 {
     if (!b233_scalar_is_valid(priv))
         return b233_finish(w, B233_ERROR_PRIVATE_KEY);
-    b233_sc_from_bytes(&w->k, priv, B233_SCALAR_BYTES);
+    b233_sc_from_bytes(&w->k, priv);
     b233_write_public_key(w, pub);
     return b233_finish(w, B233_OK);
 }

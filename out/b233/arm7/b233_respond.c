@@ -10,13 +10,14 @@ uint8_t b233_respond(b233_workspace B233_RAM *w, uint8_t *sig, const uint8_t *pr
                       const b233_nonce B233_RAM *nonce, const uint8_t *digest, size_t length) B233_STACKED
 {
     B233_TICK();
-    b233_sc_from_raw(&w->k, priv);
-    b233_sc_from_bytes(&w->phase.scalars.a, nonce->r, B233_SCALAR_BYTES);
+    b233_sc_from_bytes(&w->k, priv);
+    b233_sc_from_bytes(&w->phase.scalars.a, nonce->r);
     b233_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    b233_sc_from_raw(&w->phase.scalars.a, b233_reduce_digest(w, digest, length));
+    b233_sc_from_bytes(&w->phase.scalars.a, b233_shorten_digest(w, digest, length));
+    b233_lower_scalar(w, &w->phase.scalars.a);
     b233_sc_add(&w->k, &w->k, &w->phase.scalars.a);
     b233_sc_mul(&w->k, &w->k, &nonce->inverse);
-    b233_sc_to_raw(w->number, &w->k);
+    b233_sc_to_bytes(w->number, B233_SCALAR_BYTES, &w->k);
     B233_DECLASSIFY(w->number, B233_SCALAR_BYTES);
     if (!b233_bytes_any(w->number, B233_SCALAR_BYTES))
         return 0;

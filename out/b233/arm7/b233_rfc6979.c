@@ -65,5 +65,5 @@ void b233_derive_nonce(b233_workspace B233_RAM *w, const uint8_t *priv, const ui
             break;
         stir(source, 0, NULL, NULL, NULL);
     }
-    b233_sc_from_bytes(&w->k, w->number, B233_SCALAR_BYTES);
+    b233_sc_from_bytes(&w->k, w->number);
 }

@@ -58,9 +58,6 @@ void b233_sc_add(B233_RAM b233_sc *r, const B233_RAM b233_sc *B233_ARG a, const 
 /* r = a */
 void b233_sc_copy(B233_RAM b233_sc *r, const B233_RAM b233_sc *B233_ARG a);
 
-/* x = the integer of a, below n */
-void b233_sc_decode(B233_RAM b233_word *x, const B233_RAM b233_sc *B233_ARG a);
-
 /* u, v, q, r = the matrix of the next 30 steps, each plus 2^30 */
 void b233_sc_divsteps(B233_RAM b233_word *state);
 
@@ -76,13 +73,10 @@ void b233_sc_divsteps_finish(B233_RAM b233_sc *r, const B233_RAM b233_word *B233
 /* zeta = -1, f = the modulus, g = a, d = 0; f and g plus 2^233 */
 void b233_sc_divsteps_start(B233_RAM b233_word *state, const B233_RAM b233_sc *B233_ARG a);
 
-/* r = the element for any integer x */
-void b233_sc_encode(B233_RAM b233_sc *r, const B233_RAM b233_word *B233_ARG x);
-
 /* r = 1 / a, and 0 for 0, by 18 batches of 30 division steps */
 void b233_sc_inv(B233_RAM b233_sc *r, const B233_RAM b233_sc *B233_ARG a);
 
-/* r = a * b */
+/* r = a * b, whatever the words of b are */
 void b233_sc_mul(B233_RAM b233_sc *r, const B233_RAM b233_sc *B233_ARG a, const B233_RAM b233_sc *B233_ARG b);
 
 #ifdef __cplusplus

@@ -3,7 +3,7 @@
  *   ecgen build b233 --target arm7
  */
 
-/* A scalar's range, and its bytes. */
+/* A scalar's range. */
 #include "b233_internal.h"
 
 uint8_t b233_scalar_is_valid(const uint8_t *scalar) B233_STACKED
@@ -12,11 +12,4 @@ uint8_t b233_scalar_is_valid(const uint8_t *scalar) B233_STACKED
     valid &= b233_bytes_less(scalar, B233_ORDER_BYTES, B233_SCALAR_BYTES);
     B233_DECLASSIFY(&valid, sizeof valid);
     return valid;
-}
-
-void b233_sc_to_bytes(b233_workspace B233_RAM *w, uint8_t *bytes, unsigned length, const b233_sc B233_RAM *a)
-    B233_STACKED
-{
-    b233_sc_decode(w->phase.scalars.spare.word, a);
-    b233_words_to_bytes(bytes, length, w->phase.scalars.spare.word, B233_SC_INTEGER_WORDS);
 }

@@ -6,19 +6,28 @@
 /* Numbers of any length, mod n. */
 #include "b233_internal.h"
 
-#define CHUNK (B233_SC_INTEGER_WORDS * (B233_WORD_BITS / 8u))
+#define CHUNK (B233_SC_WORDS * (B233_WORD_BITS / 8u))
+
+#ifdef __SDCC
+#define IN_RAM(constant) (b233_sc_load(&w->phase.scalars.constant_copy, &(constant)), &w->phase.scalars.constant_copy)
+#else
+#define IN_RAM(constant) (&(constant))
+#endif
 
 void b233_sc_from_long(b233_workspace B233_RAM *w, b233_sc B233_RAM *r, const uint8_t *bytes, unsigned length)
     B233_STACKED
 {
+    b233_sc B233_RAM *chunk = &w->phase.scalars.spare;
     unsigned done = length;
     while (done > CHUNK)
         done -= CHUNK;
-    b233_sc_from_bytes(r, bytes, done);
+    b233_words_from_bytes(r->word, B233_SC_WORDS, bytes, done);
+    if (done == length)
+        b233_sc_mul(r, IN_RAM(b233_scalar_one), r);
     for (; done < length; done += CHUNK) {
-        b233_sc_load(&w->phase.scalars.spare, &b233_chunk_radix);
-        b233_sc_mul(r, r, &w->phase.scalars.spare);
-        b233_sc_from_bytes(&w->phase.scalars.spare, bytes + done, CHUNK);
-        b233_sc_add(r, r, &w->phase.scalars.spare);
+        b233_words_from_bytes(chunk->word, B233_SC_WORDS, bytes + done, CHUNK);
+        b233_sc_mul(chunk, IN_RAM(b233_scalar_one), chunk);
+        b233_sc_mul(r, IN_RAM(b233_chunk_radix), r);
+        b233_sc_add(r, r, chunk);
     }
 }

@@ -9,6 +9,6 @@
 uint8_t b233_scalar_from_random(b233_workspace B233_RAM *w, const uint8_t *random) B233_STACKED
 {
     b233_sc_from_long(w, &w->k, random, B233_RANDOM_BYTES);
-    b233_sc_to_bytes(w, w->number, B233_SCALAR_BYTES, &w->k);
+    b233_sc_to_bytes(w->number, B233_SCALAR_BYTES, &w->k);
     return b233_scalar_is_valid(w->number);
 }

@@ -6,6 +6,17 @@
 /* Signing with a derived nonce. */
 #include "b233_internal.h"
 
+static const uint8_t *reduce_digest(b233_workspace B233_RAM *w, const uint8_t *digest, size_t length) B233_STACKED
+{
+    const uint8_t *scalar = b233_shorten_digest(w, digest, length);
+    /* It is below 2n, and public. */
+    if (!b233_bytes_less(scalar, B233_ORDER_BYTES, B233_SCALAR_BYTES)) {
+        b233_number_adjust(w->number, 1, 1);
+        b233_number_adjust(w->number, 1, 0);
+    }
+    return scalar;
+}
+
 static int sign(b233_workspace B233_RAM *w, uint8_t *sig, const uint8_t *priv, const uint8_t *digest, size_t length,
                 const uint8_t *random) B233_STACKED
 {
@@ -16,7 +27,7 @@ static int sign(b233_workspace B233_RAM *w, uint8_t *sig, const uint8_t *priv, c
         return B233_ERROR_PRIVATE_KEY;
     /* Only a toy curve ever gives r = 0 or s = 0. Deriving afresh then lets the hash share memory with the points. */
     for (attempt = 0; attempt < 255; attempt++) {
-        b233_derive_nonce(w, priv, b233_reduce_digest(w, digest, length), random, attempt);
+        b233_derive_nonce(w, priv, reduce_digest(w, digest, length), random, attempt);
         if (b233_commit(w, &w->phase.scalars.nonce) &&
             b233_respond(w, sig, priv, &w->phase.scalars.nonce, digest, length))
             return B233_OK;

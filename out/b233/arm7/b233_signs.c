@@ -7,12 +7,11 @@
    An even k is recoded as n - k, which is odd, with every sign reversed. */
 #include "b233_internal.h"
 
-void b233_recode_signs(b233_workspace B233_RAM *w, uint8_t B233_RAM *number, const b233_sc B233_RAM *k,
-                        unsigned count) B233_STACKED
+void b233_recode_signs(uint8_t B233_RAM *number, const b233_sc B233_RAM *k, unsigned count) B233_STACKED
 {
     uint8_t even, flip;
     unsigned i;
-    b233_sc_to_bytes(w, number, B233_NUMBER_BYTES, k);
+    b233_sc_to_bytes(number, B233_NUMBER_BYTES, k);
     even = (uint8_t)(~number[B233_NUMBER_BYTES - 1] & 1);
     b233_number_adjust(number, even, even);
     number[B233_NUMBER_BYTES - 1 - (count >> 3)] |= (uint8_t)(1u << (count & 7));

@@ -72,7 +72,7 @@ typedef struct {
 } b233_nonce_source;
 
 typedef struct {
-    b233_sc inverse;
+    b233_sc inverse;              /* R^2 / k */
     uint8_t r[B233_SCALAR_BYTES]; /* zero once used */
 } b233_nonce;
 #endif
@@ -92,7 +92,10 @@ typedef struct {
 
 typedef struct {
     b233_sc a;
-    b233_sc spare; /* conversions use it */
+    b233_sc spare;
+#ifdef __SDCC
+    b233_sc constant_copy;
+#endif
 #if B233_HAS_SIGN
     b233_nonce nonce;
 #endif

@@ -6,7 +6,7 @@
 /* Verifying several signatures with one inversion mod n for each B233_BATCH of them. Each gets its own result. */
 #include "b233_internal.h"
 
-/* Leaves 1/s in verifier.batch for each item whose result is still B233_OK. */
+/* Leaves what sc_inv gives for s in verifier.batch for each item whose result is still B233_OK. */
 static void invert_together(b233_workspace B233_RAM *w, int *results, const b233_batch_item *items, uint8_t count)
     B233_STACKED
 {
@@ -24,7 +24,7 @@ static void invert_together(b233_workspace B233_RAM *w, int *results, const b233
     while (i--) {
         if (!results[i]) {
             b233_sc_mul(&w->verifier.batch[i], &w->verifier.batch[i], product);
-            b233_sc_from_raw(&w->k, items[i].sig + B233_SCALAR_BYTES);
+            b233_sc_from_bytes(&w->k, items[i].sig + B233_SCALAR_BYTES);
             b233_sc_mul(product, product, &w->k);
         }
     }

@@ -12,7 +12,7 @@ int b233_verify_begin(b233_workspace B233_RAM *w, const uint8_t *sig, size_t dig
         return B233_ERROR_DIGEST;
     if (!b233_scalar_is_valid(sig) || !b233_scalar_is_valid(sig + B233_SCALAR_BYTES))
         return B233_ERROR_SIGNATURE;
-    b233_sc_from_raw(&w->k, sig + B233_SCALAR_BYTES);
+    b233_sc_from_bytes(&w->k, sig + B233_SCALAR_BYTES);
     B233_TICK();
     return B233_OK;
 }
@@ -21,9 +21,10 @@ void b233_verify_scalars(b233_workspace B233_RAM *w, const uint8_t *sig, const u
     B233_STACKED
 {
     B233_TICK();
-    b233_sc_from_raw(&w->verifier.u1, b233_reduce_digest(w, digest, length));
-    b233_sc_mul(&w->verifier.u1, &w->verifier.u1, &w->k);
-    b233_sc_from_raw(&w->phase.scalars.a, sig);
+    b233_lower_scalar(w, &w->k);
+    b233_sc_from_bytes(&w->verifier.u1, b233_shorten_digest(w, digest, length));
+    b233_sc_mul(&w->verifier.u1, &w->k, &w->verifier.u1);
+    b233_sc_from_bytes(&w->phase.scalars.a, sig);
     b233_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
 }
 
@@ -55,7 +56,7 @@ int b233_verify_match(b233_workspace B233_RAM *w, const uint8_t *r) B233_STACKED
     b233_normalize(&w->phase.group);
     b233_fe_to_bytes(w->number, &w->phase.group.p.x);
     b233_sc_from_long(w, &w->k, w->number, B233_FIELD_BYTES);
-    b233_sc_to_bytes(w, w->number, B233_SCALAR_BYTES, &w->k);
+    b233_sc_to_bytes(w->number, B233_SCALAR_BYTES, &w->k);
     if (b233_bytes_less(w->number, r, B233_SCALAR_BYTES) || b233_bytes_less(r, w->number, B233_SCALAR_BYTES))
         return B233_ERROR_SIGNATURE;
     return B233_OK;

@@ -17,9 +17,18 @@ typedef b233_word B233_MAY_ALIAS unit;
 void b233_wipe(void B233_RAM *object, size_t size) B233_STACKED
 {
     volatile unit B233_RAM *next = object;
+#if B233_WORD_BITS == 8
+    /* Counting in one byte is twice as fast. */
+    while (size) {
+        uint8_t count = size > 255 ? 255 : (uint8_t)size;
+        size -= count;
+        do
+            *next++ = 0;
+        while (--count);
+    }
+#else
     for (; size >= sizeof(unit); size -= sizeof(unit))
         *next++ = 0;
-#if B233_WORD_BITS > 8
     while (size--)
         ((volatile uint8_t B233_RAM *)next)[size] = 0;
 #endif

@@ -40,13 +40,11 @@ foreach(module
   oef239_indirect_scratch
   oef239_sc_add
   oef239_sc_copy
-  oef239_sc_decode
   oef239_sc_divsteps
   oef239_sc_divsteps_de
   oef239_sc_divsteps_fg
   oef239_sc_divsteps_finish
   oef239_sc_divsteps_start
-  oef239_sc_encode
   oef239_sc_mul
   oef239_squares
   oef239_squares_times_4
@@ -130,8 +128,8 @@ add_library(oef239 STATIC
   oef239_sc_inv.c
   oef239_scalar.c
   oef239_scalar_long.c
+  oef239_scalar_lower.c
   oef239_scalar_random.c
-  oef239_scalar_read.c
   oef239_select.c
   oef239_selftest.c
   oef239_sha256.c

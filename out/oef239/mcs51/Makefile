@@ -113,19 +113,17 @@ OBJECTS = \
 	build/oef239_rfc6979.rel \
 	build/oef239_sc_add.rel \
 	build/oef239_sc_copy.rel \
-	build/oef239_sc_decode.rel \
 	build/oef239_sc_divsteps.rel \
 	build/oef239_sc_divsteps_de.rel \
 	build/oef239_sc_divsteps_fg.rel \
 	build/oef239_sc_divsteps_finish.rel \
 	build/oef239_sc_divsteps_start.rel \
-	build/oef239_sc_encode.rel \
 	build/oef239_sc_inv.rel \
 	build/oef239_sc_mul.rel \
 	build/oef239_scalar.rel \
 	build/oef239_scalar_long.rel \
+	build/oef239_scalar_lower.rel \
 	build/oef239_scalar_random.rel \
-	build/oef239_scalar_read.rel \
 	build/oef239_select.rel \
 	build/oef239_selftest.rel \
 	build/oef239_sha256.rel \

@@ -28,7 +28,7 @@ void oef239_multiply_generator(oef239_workspace OEF239_RAM *w) OEF239_STACKED
 {
     const oef239_affine OEF239_ROM *table = oef239_comb_table;
     unsigned left, top = (OEF239_COMB_TEETH - 1) * OEF239_COMB_TOOTH_STRIDE + OEF239_COMB_LAST_COLUMN;
-    oef239_recode_signs(w, w->number, &w->k, OEF239_COMB_DIGITS);
+    oef239_recode_signs(w->number, &w->k, OEF239_COMB_DIGITS);
     get(w, table, top);
     oef239_take(&w->phase.group, OEF239_FROM_AFFINE);
     for (left = OEF239_COMB_BLOCKS * OEF239_COMB_COLUMNS - 1; left; left--) {

@@ -11,7 +11,7 @@ uint8_t oef239_commit(oef239_workspace OEF239_RAM *w, oef239_nonce OEF239_RAM *n
     oef239_multiply_generator(w);
     oef239_fe_to_bytes(w->number, &w->phase.group.p.x);
     oef239_sc_from_long(w, &w->phase.scalars.a, w->number, OEF239_FIELD_BYTES);
-    oef239_sc_to_bytes(w, nonce->r, OEF239_SCALAR_BYTES, &w->phase.scalars.a);
+    oef239_sc_to_bytes(nonce->r, OEF239_SCALAR_BYTES, &w->phase.scalars.a);
     OEF239_DECLASSIFY(nonce->r, OEF239_SCALAR_BYTES);
     if (!oef239_bytes_any(nonce->r, OEF239_SCALAR_BYTES))
         return 0;

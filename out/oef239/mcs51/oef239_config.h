@@ -15,6 +15,9 @@
 #define OEF239_HAS_HANDSHAKE            1
 #define OEF239_HAS_SHA256               1
 
+/* The field */
+#define OEF239_CONVERTS_BY_PRODUCT      0
+
 /* The machine */
 #define OEF239_INDEX_BY_SECRET          1
 #define OEF239_LADDER_BY_ADDRESS        1
@@ -24,7 +27,6 @@
 
 /* The curve */
 #define OEF239_ORDER_BITS               135
-#define OEF239_SC_INTEGER_WORDS         17
 #define OEF239_HAS_COFACTOR             0
 #define OEF239_TWO_ADICITY              1
 
@@ -34,6 +36,7 @@
 #define OEF239_SEED_HAS_Z               0
 #define OEF239_CHUDNOVSKY               0
 #define OEF239_NEEDS_WEIGHT             0
+#define OEF239_PREFERS_SQUARES          0
 #define OEF239_MODIFIED                 0
 
 /* Multiples of G */

@@ -16,6 +16,7 @@ extern const uint8_t OEF239_ROM oef239_half_order[19];
 extern const oef239_fe OEF239_ROM oef239_one;
 extern const oef239_fe OEF239_ROM oef239_curve_a;
 extern const oef239_fe OEF239_ROM oef239_curve_b;
+extern const oef239_sc OEF239_ROM oef239_scalar_one;
 extern const oef239_sc OEF239_ROM oef239_chunk_radix;
 extern const uint8_t OEF239_ROM oef239_known_private[17];
 extern const uint8_t OEF239_ROM oef239_known_public[35];

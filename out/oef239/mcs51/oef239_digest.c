@@ -21,7 +21,7 @@ void oef239_truncate(uint8_t OEF239_RAM *scalar) OEF239_STACKED
 }
 #endif
 
-const uint8_t *oef239_reduce_digest(oef239_workspace OEF239_RAM *w, const uint8_t *digest, size_t length) OEF239_STACKED
+const uint8_t *oef239_shorten_digest(oef239_workspace OEF239_RAM *w, const uint8_t *digest, size_t length) OEF239_STACKED
 {
     uint8_t OEF239_RAM *scalar = w->number + (OEF239_NUMBER_BYTES - OEF239_SCALAR_BYTES);
     const unsigned taken = length < OEF239_SCALAR_BYTES ? (unsigned)length : OEF239_SCALAR_BYTES;
@@ -30,10 +30,5 @@ const uint8_t *oef239_reduce_digest(oef239_workspace OEF239_RAM *w, const uint8_
     if (taken == OEF239_SCALAR_BYTES)
         oef239_truncate(scalar);
 #endif
-    /* It is below 2n, and public. */
-    if (!oef239_bytes_less(scalar, OEF239_ORDER_BYTES, OEF239_SCALAR_BYTES)) {
-        oef239_number_adjust(w->number, 1, 1);
-        oef239_number_adjust(w->number, 1, 0);
-    }
     return scalar;
 }

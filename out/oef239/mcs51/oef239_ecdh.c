@@ -20,6 +20,6 @@ int oef239_ecdh(oef239_workspace OEF239_RAM *w, uint8_t *secret, const uint8_t *
 {
     if (!oef239_scalar_is_valid(priv))
         return oef239_finish(w, OEF239_ERROR_PRIVATE_KEY);
-    oef239_sc_from_bytes(&w->k, priv, OEF239_SCALAR_BYTES);
+    oef239_sc_from_bytes(&w->k, priv);
     return oef239_finish(w, oef239_agree(w, secret, pub, pub_len));
 }

@@ -12,10 +12,10 @@ int oef239_ecdh_cofactor(oef239_workspace OEF239_RAM *w, uint8_t *secret, const 
 #if OEF239_HAS_COFACTOR
     if (!oef239_scalar_is_valid(priv))
         return oef239_finish(w, OEF239_ERROR_PRIVATE_KEY);
-    oef239_sc_from_bytes(&w->k, priv, OEF239_SCALAR_BYTES);
+    oef239_sc_from_bytes(&w->k, priv);
     oef239_sc_load(&w->phase.scalars.a, &oef239_cofactor);
     oef239_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    oef239_sc_to_bytes(w, w->number, OEF239_SCALAR_BYTES, &w->k);
+    oef239_sc_to_bytes(w->number, OEF239_SCALAR_BYTES, &w->k);
     if (!oef239_scalar_is_valid(w->number)) /* n divides the cofactor: every result is infinity */
         return oef239_finish(w, OEF239_ERROR_PUBLIC_KEY);
     return oef239_finish(w, oef239_agree(w, secret, pub, pub_len));

@@ -18,7 +18,15 @@ int oef239_fe_from_bytes(oef239_fe OEF239_RAM *r, const uint8_t *in)
     if (too_large)
         return OEF239_ERROR_RANGE;
     oef239_words_from_bytes(integer, OEF239_FE_INTEGER_WORDS, in, OEF239_FIELD_BYTES);
+#if OEF239_CONVERTS_BY_PRODUCT
+    {
+        oef239_fe factor;
+        oef239_fe_load(&factor, &oef239_factor);
+        oef239_fe_mul(r, r, &factor);
+    }
+#else
     oef239_fe_encode(r, integer);
+#endif
 #if OEF239_FIELD_EXTENSION
     oef239_wipe(integer, sizeof integer);
 #endif

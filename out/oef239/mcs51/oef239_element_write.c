@@ -8,8 +8,16 @@
 
 void oef239_fe_to_bytes(uint8_t *out, const oef239_fe OEF239_RAM *a)
 {
+#if OEF239_CONVERTS_BY_PRODUCT
+    oef239_fe product;
+    oef239_word OEF239_RAM *integer = product.word;
+    oef239_wipe(&product, sizeof product);
+    integer[0] = 1;
+    oef239_fe_mul(&product, &product, a);
+#else
     oef239_word integer[OEF239_FE_INTEGER_WORDS];
     oef239_fe_decode(integer, a);
+#endif
     oef239_words_to_bytes(out, OEF239_FIELD_BYTES, integer, OEF239_FE_INTEGER_WORDS);
-    oef239_wipe(integer, sizeof integer);
+    oef239_wipe(integer, OEF239_FE_INTEGER_WORDS * sizeof *integer);
 }

@@ -15,7 +15,7 @@ static void recode_naf(oef239_workspace OEF239_RAM *w, int8_t OEF239_RAM *naf, c
 {
     uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below */
     unsigned i;
-    oef239_sc_to_bytes(w, w->number, OEF239_NUMBER_BYTES, k);
+    oef239_sc_to_bytes(w->number, OEF239_NUMBER_BYTES, k);
     window = w->number[OEF239_NUMBER_BYTES - 1] & ((1u << OEF239_NAF_WIDTH) - 1);
     for (i = OEF239_NAF_WIDTH; i <= OEF239_ORDER_BITS + OEF239_NAF_WIDTH; i++) {
         int8_t digit = 0;
@@ -58,18 +58,17 @@ static void add_key_column(oef239_workspace OEF239_RAM *w, const oef239_affine O
 }
 #endif
 
-/* All recoding comes first: scalars and points share memory. */
 static void set_up(oef239_workspace OEF239_RAM *w, const oef239_prepared_key OEF239_RAM *key) OEF239_STACKED
 {
     (void)key;
 #if OEF239_COMB_TEETH
-    oef239_recode_signs(w, w->verifier.number, &w->verifier.u1, OEF239_COMB_DIGITS);
+    oef239_recode_signs(w->verifier.number, &w->verifier.u1, OEF239_COMB_DIGITS);
 #else
     recode_naf(w, w->verifier.naf[NAF_OF_G], &w->verifier.u1);
 #endif
 #if OEF239_KEY_TEETH
     if (key)
-        oef239_recode_signs(w, w->number, &w->k, OEF239_KEY_DIGITS);
+        oef239_recode_signs(w->number, &w->k, OEF239_KEY_DIGITS);
 #endif
 #if OEF239_VERIFY_INTERLEAVED
     if (!key) {

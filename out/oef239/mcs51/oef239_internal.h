@@ -50,29 +50,27 @@ void oef239_load(void OEF239_RAM *to, const void OEF239_ROM *from, unsigned size
 /* Wipes the workspace's secrets and the stack that calls have used. Returns `status`. */
 int oef239_finish(oef239_workspace OEF239_RAM *w, int status) OEF239_STACKED;
 
-/* Scalars. Those functions that take the workspace use phase.scalars.spare. */
+/* Scalars are plain integers below n, never converted. So with R for Montgomery's factor, sc_mul gives a b / R, for a b
+   of any words, and sc_inv gives R^2 / a. A constant is stored times R. Functions here use phase.scalars.spare. */
 
 #define OEF239_ORDER_BYTES    (oef239_order + (OEF239_NUMBER_BYTES - OEF239_SCALAR_BYTES))
 #define OEF239_BIT(number, i) ((uint8_t)((number)[OEF239_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
 uint8_t oef239_scalar_is_valid(const uint8_t *scalar) OEF239_STACKED;
-/* Reduces at most sizeof(oef239_sc) bytes mod n. */
-void oef239_sc_from_bytes(oef239_sc OEF239_RAM *r, const uint8_t *bytes, unsigned length) OEF239_STACKED;
+#define oef239_sc_from_bytes(r, bytes)       oef239_words_from_bytes((r)->word, OEF239_SC_WORDS, bytes, OEF239_SCALAR_BYTES)
+#define oef239_sc_to_bytes(bytes, length, a) oef239_words_to_bytes(bytes, length, (a)->word, OEF239_SC_WORDS)
+/* r = bytes mod n */
 void oef239_sc_from_long(oef239_workspace OEF239_RAM *w, oef239_sc OEF239_RAM *r, const uint8_t *bytes, unsigned length)
     OEF239_STACKED;
-void oef239_sc_to_bytes(oef239_workspace OEF239_RAM *w, uint8_t *bytes, unsigned length, const oef239_sc OEF239_RAM *a)
-    OEF239_STACKED;
-/* A scalar below n as it is, with no conversion: it stands for itself over the stored form's factor. That factor stays
-   in sums and in products with converted scalars, and cancels in quotients. Stored scalars are always below n. */
-#define oef239_sc_from_raw(r, bytes) oef239_words_from_bytes((r)->word, OEF239_SC_WORDS, bytes, OEF239_SCALAR_BYTES)
-#define oef239_sc_to_raw(bytes, a)   oef239_words_to_bytes(bytes, OEF239_SCALAR_BYTES, (a)->word, OEF239_SC_WORDS)
+/* r = r / R mod n, whatever its words are. */
+void oef239_lower_scalar(oef239_workspace OEF239_RAM *w, oef239_sc OEF239_RAM *r) OEF239_STACKED;
 /* k = random mod n. Returns whether that is non-zero, which is public. */
 uint8_t oef239_scalar_from_random(oef239_workspace OEF239_RAM *w, const uint8_t *random) OEF239_STACKED;
 /* Shifts SCALAR_BYTES down to ORDER_BITS. */
 void oef239_truncate(uint8_t OEF239_RAM *scalar) OEF239_STACKED;
-/* The digest's leading ORDER_BITS, mod n, as SCALAR_BYTES within w->number. */
-const uint8_t *oef239_reduce_digest(oef239_workspace OEF239_RAM *w, const uint8_t *digest, size_t length) OEF239_STACKED;
+/* The digest's leading ORDER_BITS, as SCALAR_BYTES within w->number. */
+const uint8_t *oef239_shorten_digest(oef239_workspace OEF239_RAM *w, const uint8_t *digest, size_t length) OEF239_STACKED;
 void oef239_set_number(oef239_workspace OEF239_RAM *w, const uint8_t *bytes, unsigned length) OEF239_STACKED;
 /* number = (negate ? -number : number) + (add ? n : 0) */
 void oef239_number_adjust(uint8_t OEF239_RAM *number, uint8_t negate, uint8_t add) OEF239_STACKED;
@@ -133,9 +131,9 @@ uint8_t oef239_respond(oef239_workspace OEF239_RAM *w, uint8_t *sig, const uint8
 #if OEF239_HAS_VERIFY
 /* Verifying, in the order of use. */
 
-/* Checks the ranges, and sets k = s, raw. */
+/* Checks the ranges, and sets k = s. */
 int oef239_verify_begin(oef239_workspace OEF239_RAM *w, const uint8_t *sig, size_t digest_length) OEF239_STACKED;
-/* From k = 1/s, sets verifier.u1 = e/s and k = r/s. */
+/* From k = R^2 / s, sets verifier.u1 = e/s and k = r/s. */
 void oef239_verify_scalars(oef239_workspace OEF239_RAM *w, const uint8_t *sig, const uint8_t *digest, size_t length)
     OEF239_STACKED;
 /* p = u1 * G + k * base */

@@ -3,19 +3,27 @@
  *   ecgen build oef239 --target mcs51
  */
 
-/* Adding an affine point in Jacobian coordinates, x = X / Z^2 and y = Y / Z^3: 8M + 3S. */
+/* Adding an affine point in Jacobian coordinates, x = X / Z^2 and y = Y / Z^3: 8M + 3S or 7M + 4S. */
 #include "oef239_internal.h"
 
 void oef239_add_affine(oef239_group OEF239_RAM *s)
 {
-    oef239_fe_sqr(&s->t[1], &s->p.z);
+    oef239_fe_sqr(&s->t[3], &s->p.z);
     oef239_fe_mul(&s->t[0], &s->p.z, &s->q.y);
-    oef239_fe_mul(&s->t[2], &s->t[1], &s->q.x);
-    oef239_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+    oef239_fe_mul(&s->t[2], &s->t[3], &s->q.x);
+    oef239_fe_mul(&s->t[0], &s->t[0], &s->t[3]);
     oef239_fe_sub(&s->t[1], &s->t[2], &s->p.x); /* H */
     oef239_fe_sub(&s->t[0], &s->t[0], &s->p.y); /* R */
     oef239_fe_sqr(&s->t[2], &s->t[1]);
+#if OEF239_PREFERS_SQUARES
+    oef239_fe_add(&s->p.z, &s->p.z, &s->t[1]);
+    oef239_fe_sqr(&s->p.z, &s->p.z);
+    oef239_fe_sub(&s->p.z, &s->p.z, &s->t[3]);
+    oef239_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
+    oef239_fe_half(&s->p.z, &s->p.z); /* Z H */
+#else
     oef239_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+#endif
     oef239_fe_mul(&s->t[3], &s->t[2], &s->t[1]); /* H^3 */
     oef239_fe_mul(&s->t[2], &s->t[2], &s->p.x);  /* V = X H^2 */
     oef239_fe_sqr(&s->p.x, &s->t[0]);

@@ -3,14 +3,22 @@
  *   ecgen build oef239 --target mcs51
  */
 
-/* Doubling in Jacobian coordinates for a = -3: 4M + 4S. Halving the slope saves the small multiples. */
+/* Doubling in Jacobian coordinates for a = -3: 4M + 4S or 3M + 5S. Halving the slope saves the small multiples. */
 #include "oef239_internal.h"
 
 void oef239_double(oef239_group OEF239_RAM *s)
 {
     oef239_fe_sqr(&s->t[0], &s->p.z);
     oef239_fe_sqr(&s->t[2], &s->p.y);
+#if OEF239_PREFERS_SQUARES
+    oef239_fe_add(&s->p.z, &s->p.y, &s->p.z);
+    oef239_fe_sqr(&s->p.z, &s->p.z);
+    oef239_fe_sub(&s->p.z, &s->p.z, &s->t[0]);
+    oef239_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
+    oef239_fe_half(&s->p.z, &s->p.z); /* Y Z */
+#else
     oef239_fe_mul(&s->p.z, &s->p.y, &s->p.z);
+#endif
     oef239_fe_sub(&s->t[1], &s->p.x, &s->t[0]);
     oef239_fe_add(&s->t[0], &s->p.x, &s->t[0]);
     oef239_fe_mul(&s->t[0], &s->t[0], &s->t[1]);

@@ -58,7 +58,7 @@ void oef239_multiply(oef239_workspace OEF239_RAM *w) OEF239_STACKED
 {
     oef239_group OEF239_RAM *s = &w->phase.group;
     uint8_t negated;
-    oef239_sc_to_bytes(w, w->number, OEF239_NUMBER_BYTES, &w->k);
+    oef239_sc_to_bytes(w->number, OEF239_NUMBER_BYTES, &w->k);
     negated = oef239_bytes_less(oef239_half_order, w->number, OEF239_NUMBER_BYTES);
     oef239_number_adjust(w->number, negated, negated);
     climb(w);

@@ -20,11 +20,10 @@ uint8_t oef239_sign_bit_var(oef239_workspace OEF239_RAM *w) OEF239_STACKED
             break;
     }
     oef239_fe_to_bytes(w->number, &s->t[0]);
-    return w->number[OEF239_FIELD_BYTES - 1] & 1;
 #else
-    oef239_fe_decode(s->t[0].word, &s->q.y);
-    return (uint8_t)(s->t[0].word[0] & 1);
+    oef239_fe_to_bytes(w->number, &s->q.y);
 #endif
+    return w->number[OEF239_FIELD_BYTES - 1] & 1;
 }
 
 void oef239_find_y_var(oef239_workspace OEF239_RAM *w, uint8_t sign_bit) OEF239_STACKED
@@ -37,6 +36,9 @@ void oef239_find_y_var(oef239_workspace OEF239_RAM *w, uint8_t sign_bit) OEF239_
 #else
     oef239_square_root_var(s);
 #endif
-    if (oef239_sign_bit_var(w) != sign_bit)
-        oef239_fe_neg(&s->q.y, &s->q.y);
+    if (oef239_sign_bit_var(w) != sign_bit) {
+        /* An image that only verifies then needs no fe_neg. */
+        oef239_fe_sub(&s->t[0], &s->q.y, &s->q.y);
+        oef239_fe_sub(&s->q.y, &s->t[0], &s->q.y);
+    }
 }

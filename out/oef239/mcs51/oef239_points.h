@@ -100,8 +100,7 @@ void oef239_normalize(oef239_group OEF239_RAM *s) OEF239_STACKED;
 /* Signed digits and tables. */
 
 /* Writes k as `count` digits of +1 or -1, each times a power of two. Digit i is +1 if bit i + 1 of `number` is set. */
-void oef239_recode_signs(oef239_workspace OEF239_RAM *w, uint8_t OEF239_RAM *number, const oef239_sc OEF239_RAM *k,
-                        unsigned count) OEF239_STACKED;
+void oef239_recode_signs(uint8_t OEF239_RAM *number, const oef239_sc OEF239_RAM *k, unsigned count) OEF239_STACKED;
 /* Reads `teeth` digits, from `top` down. Returns the entry that holds their sum; flag is set if it is to be negated. */
 uint8_t oef239_signed_index(oef239_group OEF239_RAM *s, const uint8_t OEF239_RAM *number, unsigned top, uint8_t teeth,
                            unsigned stride) OEF239_STACKED;

@@ -19,7 +19,7 @@ int oef239_public_key(oef239_workspace OEF239_RAM *w, uint8_t *pub, const uint8_
 {
     if (!oef239_scalar_is_valid(priv))
         return oef239_finish(w, OEF239_ERROR_PRIVATE_KEY);
-    oef239_sc_from_bytes(&w->k, priv, OEF239_SCALAR_BYTES);
+    oef239_sc_from_bytes(&w->k, priv);
     oef239_write_public_key(w, pub);
     return oef239_finish(w, OEF239_OK);
 }

@@ -10,13 +10,14 @@ uint8_t oef239_respond(oef239_workspace OEF239_RAM *w, uint8_t *sig, const uint8
                       const oef239_nonce OEF239_RAM *nonce, const uint8_t *digest, size_t length) OEF239_STACKED
 {
     OEF239_TICK();
-    oef239_sc_from_raw(&w->k, priv);
-    oef239_sc_from_bytes(&w->phase.scalars.a, nonce->r, OEF239_SCALAR_BYTES);
+    oef239_sc_from_bytes(&w->k, priv);
+    oef239_sc_from_bytes(&w->phase.scalars.a, nonce->r);
     oef239_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    oef239_sc_from_raw(&w->phase.scalars.a, oef239_reduce_digest(w, digest, length));
+    oef239_sc_from_bytes(&w->phase.scalars.a, oef239_shorten_digest(w, digest, length));
+    oef239_lower_scalar(w, &w->phase.scalars.a);
     oef239_sc_add(&w->k, &w->k, &w->phase.scalars.a);
     oef239_sc_mul(&w->k, &w->k, &nonce->inverse);
-    oef239_sc_to_raw(w->number, &w->k);
+    oef239_sc_to_bytes(w->number, OEF239_SCALAR_BYTES, &w->k);
     OEF239_DECLASSIFY(w->number, OEF239_SCALAR_BYTES);
     if (!oef239_bytes_any(w->number, OEF239_SCALAR_BYTES))
         return 0;

@@ -65,5 +65,5 @@ void oef239_derive_nonce(oef239_workspace OEF239_RAM *w, const uint8_t *priv, co
             break;
         stir(source, 0, NULL, NULL, NULL);
     }
-    oef239_sc_from_bytes(&w->k, w->number, OEF239_SCALAR_BYTES);
+    oef239_sc_from_bytes(&w->k, w->number);
 }

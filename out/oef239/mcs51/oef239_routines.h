@@ -85,9 +85,6 @@ void oef239_sc_add(OEF239_RAM oef239_sc *r, const OEF239_RAM oef239_sc *OEF239_A
 /* r = a */
 void oef239_sc_copy(OEF239_RAM oef239_sc *r, const OEF239_RAM oef239_sc *OEF239_ARG a);
 
-/* x = the integer of a, below n */
-void oef239_sc_decode(OEF239_RAM oef239_word *x, const OEF239_RAM oef239_sc *OEF239_ARG a);
-
 /* u, v, q, r = the matrix of the next 6 steps, each plus 2^6 */
 void oef239_sc_divsteps(OEF239_RAM oef239_word *state);
 
@@ -103,13 +100,10 @@ void oef239_sc_divsteps_finish(OEF239_RAM oef239_sc *r, const OEF239_RAM oef239_
 /* zeta = -1, f = the modulus, g = a, d = 0; f and g plus 2^135 */
 void oef239_sc_divsteps_start(OEF239_RAM oef239_word *state, const OEF239_RAM oef239_sc *OEF239_ARG a);
 
-/* r = the element for any integer x */
-void oef239_sc_encode(OEF239_RAM oef239_sc *r, const OEF239_RAM oef239_word *OEF239_ARG x);
-
 /* r = 1 / a, and 0 for 0, by 52 batches of 6 division steps */
 void oef239_sc_inv(OEF239_RAM oef239_sc *r, const OEF239_RAM oef239_sc *OEF239_ARG a);
 
-/* r = a * b */
+/* r = a * b, whatever the words of b are */
 void oef239_sc_mul(OEF239_RAM oef239_sc *r, const OEF239_RAM oef239_sc *OEF239_ARG a, const OEF239_RAM oef239_sc *OEF239_ARG b);
 
 #ifdef __cplusplus

@@ -2,7 +2,7 @@
 ;   ecgen build oef239 --target mcs51
 
 ; oef239_sc_mul(r, a, b)
-; r = a * b
+; r = a * b, whatever the words of b are
 ; Elements, in and out, hold value * 2^136 mod n, below n.
 ;
 ; 12372 machine cycles, 527 bytes. Needs register bank 0, and keeps no register.
@@ -41,7 +41,7 @@ _oef239_sc_mul:
         inc     dptr
         inc     r0
         djnz    r2, 1$
-        ; b_in < 2^135
+        ; b_in < 2^136
         mov     dpl, _oef239_sc_mul_PARM_3
         mov     dph, _oef239_sc_mul_PARM_3+1
         mov     r0, #(scratch+19)
@@ -52,7 +52,7 @@ _oef239_sc_mul:
         inc     dptr
         inc     r0
         djnz    r2, 2$
-        ; divided < 2^135
+        ; divided < 2^136
         mov     r0, #(_oef239_indirect_scratch+0)
         mov     r2, #0x11
 3$:

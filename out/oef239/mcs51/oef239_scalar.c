@@ -3,7 +3,7 @@
  *   ecgen build oef239 --target mcs51
  */
 
-/* A scalar's range, and its bytes. */
+/* A scalar's range. */
 #include "oef239_internal.h"
 
 uint8_t oef239_scalar_is_valid(const uint8_t *scalar) OEF239_STACKED
@@ -12,11 +12,4 @@ uint8_t oef239_scalar_is_valid(const uint8_t *scalar) OEF239_STACKED
     valid &= oef239_bytes_less(scalar, OEF239_ORDER_BYTES, OEF239_SCALAR_BYTES);
     OEF239_DECLASSIFY(&valid, sizeof valid);
     return valid;
-}
-
-void oef239_sc_to_bytes(oef239_workspace OEF239_RAM *w, uint8_t *bytes, unsigned length, const oef239_sc OEF239_RAM *a)
-    OEF239_STACKED
-{
-    oef239_sc_decode(w->phase.scalars.spare.word, a);
-    oef239_words_to_bytes(bytes, length, w->phase.scalars.spare.word, OEF239_SC_INTEGER_WORDS);
 }

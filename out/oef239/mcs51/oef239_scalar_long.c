@@ -6,19 +6,28 @@
 /* Numbers of any length, mod n. */
 #include "oef239_internal.h"
 
-#define CHUNK (OEF239_SC_INTEGER_WORDS * (OEF239_WORD_BITS / 8u))
+#define CHUNK (OEF239_SC_WORDS * (OEF239_WORD_BITS / 8u))
+
+#ifdef __SDCC
+#define IN_RAM(constant) (oef239_sc_load(&w->phase.scalars.constant_copy, &(constant)), &w->phase.scalars.constant_copy)
+#else
+#define IN_RAM(constant) (&(constant))
+#endif
 
 void oef239_sc_from_long(oef239_workspace OEF239_RAM *w, oef239_sc OEF239_RAM *r, const uint8_t *bytes, unsigned length)
     OEF239_STACKED
 {
+    oef239_sc OEF239_RAM *chunk = &w->phase.scalars.spare;
     unsigned done = length;
     while (done > CHUNK)
         done -= CHUNK;
-    oef239_sc_from_bytes(r, bytes, done);
+    oef239_words_from_bytes(r->word, OEF239_SC_WORDS, bytes, done);
+    if (done == length)
+        oef239_sc_mul(r, IN_RAM(oef239_scalar_one), r);
     for (; done < length; done += CHUNK) {
-        oef239_sc_load(&w->phase.scalars.spare, &oef239_chunk_radix);
-        oef239_sc_mul(r, r, &w->phase.scalars.spare);
-        oef239_sc_from_bytes(&w->phase.scalars.spare, bytes + done, CHUNK);
-        oef239_sc_add(r, r, &w->phase.scalars.spare);
+        oef239_words_from_bytes(chunk->word, OEF239_SC_WORDS, bytes + done, CHUNK);
+        oef239_sc_mul(chunk, IN_RAM(oef239_scalar_one), chunk);
+        oef239_sc_mul(r, IN_RAM(oef239_chunk_radix), r);
+        oef239_sc_add(r, r, chunk);
     }
 }

@@ -9,6 +9,6 @@
 uint8_t oef239_scalar_from_random(oef239_workspace OEF239_RAM *w, const uint8_t *random) OEF239_STACKED
 {
     oef239_sc_from_long(w, &w->k, random, OEF239_RANDOM_BYTES);
-    oef239_sc_to_bytes(w, w->number, OEF239_SCALAR_BYTES, &w->k);
+    oef239_sc_to_bytes(w->number, OEF239_SCALAR_BYTES, &w->k);
     return oef239_scalar_is_valid(w->number);
 }

@@ -6,6 +6,17 @@
 /* Signing with a derived nonce. */
 #include "oef239_internal.h"
 
+static const uint8_t *reduce_digest(oef239_workspace OEF239_RAM *w, const uint8_t *digest, size_t length) OEF239_STACKED
+{
+    const uint8_t *scalar = oef239_shorten_digest(w, digest, length);
+    /* It is below 2n, and public. */
+    if (!oef239_bytes_less(scalar, OEF239_ORDER_BYTES, OEF239_SCALAR_BYTES)) {
+        oef239_number_adjust(w->number, 1, 1);
+        oef239_number_adjust(w->number, 1, 0);
+    }
+    return scalar;
+}
+
 static int sign(oef239_workspace OEF239_RAM *w, uint8_t *sig, const uint8_t *priv, const uint8_t *digest, size_t length,
                 const uint8_t *random) OEF239_STACKED
 {
@@ -16,7 +27,7 @@ static int sign(oef239_workspace OEF239_RAM *w, uint8_t *sig, const uint8_t *pri
         return OEF239_ERROR_PRIVATE_KEY;
     /* Only a toy curve ever gives r = 0 or s = 0. Deriving afresh then lets the hash share memory with the points. */
     for (attempt = 0; attempt < 255; attempt++) {
-        oef239_derive_nonce(w, priv, oef239_reduce_digest(w, digest, length), random, attempt);
+        oef239_derive_nonce(w, priv, reduce_digest(w, digest, length), random, attempt);
         if (oef239_commit(w, &w->phase.scalars.nonce) &&
             oef239_respond(w, sig, priv, &w->phase.scalars.nonce, digest, length))
             return OEF239_OK;

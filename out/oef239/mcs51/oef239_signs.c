@@ -7,12 +7,11 @@
    An even k is recoded as n - k, which is odd, with every sign reversed. */
 #include "oef239_internal.h"
 
-void oef239_recode_signs(oef239_workspace OEF239_RAM *w, uint8_t OEF239_RAM *number, const oef239_sc OEF239_RAM *k,
-                        unsigned count) OEF239_STACKED
+void oef239_recode_signs(uint8_t OEF239_RAM *number, const oef239_sc OEF239_RAM *k, unsigned count) OEF239_STACKED
 {
     uint8_t even, flip;
     unsigned i;
-    oef239_sc_to_bytes(w, number, OEF239_NUMBER_BYTES, k);
+    oef239_sc_to_bytes(number, OEF239_NUMBER_BYTES, k);
     even = (uint8_t)(~number[OEF239_NUMBER_BYTES - 1] & 1);
     oef239_number_adjust(number, even, even);
     number[OEF239_NUMBER_BYTES - 1 - (count >> 3)] |= (uint8_t)(1u << (count & 7));

@@ -72,7 +72,7 @@ typedef struct {
 } oef239_nonce_source;
 
 typedef struct {
-    oef239_sc inverse;
+    oef239_sc inverse;              /* R^2 / k */
     uint8_t r[OEF239_SCALAR_BYTES]; /* zero once used */
 } oef239_nonce;
 #endif
@@ -92,7 +92,10 @@ typedef struct {
 
 typedef struct {
     oef239_sc a;
-    oef239_sc spare; /* conversions use it */
+    oef239_sc spare;
+#ifdef __SDCC
+    oef239_sc constant_copy;
+#endif
 #if OEF239_HAS_SIGN
     oef239_nonce nonce;
 #endif

@@ -6,7 +6,7 @@
 /* Verifying several signatures with one inversion mod n for each OEF239_BATCH of them. Each gets its own result. */
 #include "oef239_internal.h"
 
-/* Leaves 1/s in verifier.batch for each item whose result is still OEF239_OK. */
+/* Leaves what sc_inv gives for s in verifier.batch for each item whose result is still OEF239_OK. */
 static void invert_together(oef239_workspace OEF239_RAM *w, int *results, const oef239_batch_item *items, uint8_t count)
     OEF239_STACKED
 {
@@ -24,7 +24,7 @@ static void invert_together(oef239_workspace OEF239_RAM *w, int *results, const 
     while (i--) {
         if (!results[i]) {
             oef239_sc_mul(&w->verifier.batch[i], &w->verifier.batch[i], product);
-            oef239_sc_from_raw(&w->k, items[i].sig + OEF239_SCALAR_BYTES);
+            oef239_sc_from_bytes(&w->k, items[i].sig + OEF239_SCALAR_BYTES);
             oef239_sc_mul(product, product, &w->k);
         }
     }

@@ -12,7 +12,7 @@ int oef239_verify_begin(oef239_workspace OEF239_RAM *w, const uint8_t *sig, size
         return OEF239_ERROR_DIGEST;
     if (!oef239_scalar_is_valid(sig) || !oef239_scalar_is_valid(sig + OEF239_SCALAR_BYTES))
         return OEF239_ERROR_SIGNATURE;
-    oef239_sc_from_raw(&w->k, sig + OEF239_SCALAR_BYTES);
+    oef239_sc_from_bytes(&w->k, sig + OEF239_SCALAR_BYTES);
     OEF239_TICK();
     return OEF239_OK;
 }
@@ -21,9 +21,10 @@ void oef239_verify_scalars(oef239_workspace OEF239_RAM *w, const uint8_t *sig, c
     OEF239_STACKED
 {
     OEF239_TICK();
-    oef239_sc_from_raw(&w->verifier.u1, oef239_reduce_digest(w, digest, length));
-    oef239_sc_mul(&w->verifier.u1, &w->verifier.u1, &w->k);
-    oef239_sc_from_raw(&w->phase.scalars.a, sig);
+    oef239_lower_scalar(w, &w->k);
+    oef239_sc_from_bytes(&w->verifier.u1, oef239_shorten_digest(w, digest, length));
+    oef239_sc_mul(&w->verifier.u1, &w->k, &w->verifier.u1);
+    oef239_sc_from_bytes(&w->phase.scalars.a, sig);
     oef239_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
 }
 
@@ -55,7 +56,7 @@ int oef239_verify_match(oef239_workspace OEF239_RAM *w, const uint8_t *r) OEF239
     oef239_normalize(&w->phase.group);
     oef239_fe_to_bytes(w->number, &w->phase.group.p.x);
     oef239_sc_from_long(w, &w->k, w->number, OEF239_FIELD_BYTES);
-    oef239_sc_to_bytes(w, w->number, OEF239_SCALAR_BYTES, &w->k);
+    oef239_sc_to_bytes(w->number, OEF239_SCALAR_BYTES, &w->k);
     if (oef239_bytes_less(w->number, r, OEF239_SCALAR_BYTES) || oef239_bytes_less(r, w->number, OEF239_SCALAR_BYTES))
         return OEF239_ERROR_SIGNATURE;
     return OEF239_OK;

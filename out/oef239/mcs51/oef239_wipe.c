@@ -17,9 +17,18 @@ typedef oef239_word OEF239_MAY_ALIAS unit;
 void oef239_wipe(void OEF239_RAM *object, size_t size) OEF239_STACKED
 {
     volatile unit OEF239_RAM *next = object;
+#if OEF239_WORD_BITS == 8
+    /* Counting in one byte is twice as fast. */
+    while (size) {
+        uint8_t count = size > 255 ? 255 : (uint8_t)size;
+        size -= count;
+        do
+            *next++ = 0;
+        while (--count);
+    }
+#else
     for (; size >= sizeof(unit); size -= sizeof(unit))
         *next++ = 0;
-#if OEF239_WORD_BITS > 8
     while (size--)
         ((volatile uint8_t OEF239_RAM *)next)[size] = 0;
 #endif

@@ -76,8 +76,8 @@ add_library(oef8191 STATIC
   oef8191_sc_inv.c
   oef8191_scalar.c
   oef8191_scalar_long.c
+  oef8191_scalar_lower.c
   oef8191_scalar_random.c
-  oef8191_scalar_read.c
   oef8191_select.c
   oef8191_selftest.c
   oef8191_sha256.c

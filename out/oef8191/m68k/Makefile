@@ -93,8 +93,8 @@ OBJECTS = \
 	oef8191_sc_inv.o \
 	oef8191_scalar.o \
 	oef8191_scalar_long.o \
+	oef8191_scalar_lower.o \
 	oef8191_scalar_random.o \
-	oef8191_scalar_read.o \
 	oef8191_select.o \
 	oef8191_selftest.o \
 	oef8191_sha256.o \

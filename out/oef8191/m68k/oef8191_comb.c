@@ -28,7 +28,7 @@ void oef8191_multiply_generator(oef8191_workspace OEF8191_RAM *w) OEF8191_STACKE
 {
     const oef8191_affine OEF8191_ROM *table = oef8191_comb_table;
     unsigned left, top = (OEF8191_COMB_TEETH - 1) * OEF8191_COMB_TOOTH_STRIDE + OEF8191_COMB_LAST_COLUMN;
-    oef8191_recode_signs(w, w->number, &w->k, OEF8191_COMB_DIGITS);
+    oef8191_recode_signs(w->number, &w->k, OEF8191_COMB_DIGITS);
     get(w, table, top);
     oef8191_take(&w->phase.group, OEF8191_FROM_AFFINE);
     for (left = OEF8191_COMB_BLOCKS * OEF8191_COMB_COLUMNS - 1; left; left--) {

@@ -11,7 +11,7 @@ uint8_t oef8191_commit(oef8191_workspace OEF8191_RAM *w, oef8191_nonce OEF8191_R
     oef8191_multiply_generator(w);
     oef8191_fe_to_bytes(w->number, &w->phase.group.p.x);
     oef8191_sc_from_long(w, &w->phase.scalars.a, w->number, OEF8191_FIELD_BYTES);
-    oef8191_sc_to_bytes(w, nonce->r, OEF8191_SCALAR_BYTES, &w->phase.scalars.a);
+    oef8191_sc_to_bytes(nonce->r, OEF8191_SCALAR_BYTES, &w->phase.scalars.a);
     OEF8191_DECLASSIFY(nonce->r, OEF8191_SCALAR_BYTES);
     if (!oef8191_bytes_any(nonce->r, OEF8191_SCALAR_BYTES))
         return 0;

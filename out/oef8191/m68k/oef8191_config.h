@@ -15,6 +15,9 @@
 #define OEF8191_HAS_HANDSHAKE            1
 #define OEF8191_HAS_SHA256               1
 
+/* The field */
+#define OEF8191_CONVERTS_BY_PRODUCT      0
+
 /* The machine */
 #define OEF8191_INDEX_BY_SECRET          1
 #define OEF8191_LADDER_BY_ADDRESS        1
@@ -24,7 +27,6 @@
 
 /* The curve */
 #define OEF8191_ORDER_BITS               169
-#define OEF8191_SC_INTEGER_WORDS         11
 #define OEF8191_HAS_COFACTOR             0
 #define OEF8191_TWO_ADICITY              1
 
@@ -34,6 +36,7 @@
 #define OEF8191_SEED_HAS_Z               0
 #define OEF8191_CHUDNOVSKY               0
 #define OEF8191_NEEDS_WEIGHT             0
+#define OEF8191_PREFERS_SQUARES          1
 #define OEF8191_MODIFIED                 0
 
 /* Multiples of G */

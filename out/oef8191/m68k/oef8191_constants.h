@@ -16,6 +16,7 @@ extern const uint8_t OEF8191_ROM oef8191_half_order[23];
 extern const oef8191_fe OEF8191_ROM oef8191_one;
 extern const oef8191_fe OEF8191_ROM oef8191_curve_a;
 extern const oef8191_fe OEF8191_ROM oef8191_curve_b;
+extern const oef8191_sc OEF8191_ROM oef8191_scalar_one;
 extern const oef8191_sc OEF8191_ROM oef8191_chunk_radix;
 extern const uint8_t OEF8191_ROM oef8191_known_private[22];
 extern const uint8_t OEF8191_ROM oef8191_known_public[45];

@@ -21,7 +21,7 @@ void oef8191_truncate(uint8_t OEF8191_RAM *scalar) OEF8191_STACKED
 }
 #endif
 
-const uint8_t *oef8191_reduce_digest(oef8191_workspace OEF8191_RAM *w, const uint8_t *digest, size_t length) OEF8191_STACKED
+const uint8_t *oef8191_shorten_digest(oef8191_workspace OEF8191_RAM *w, const uint8_t *digest, size_t length) OEF8191_STACKED
 {
     uint8_t OEF8191_RAM *scalar = w->number + (OEF8191_NUMBER_BYTES - OEF8191_SCALAR_BYTES);
     const unsigned taken = length < OEF8191_SCALAR_BYTES ? (unsigned)length : OEF8191_SCALAR_BYTES;
@@ -30,10 +30,5 @@ const uint8_t *oef8191_reduce_digest(oef8191_workspace OEF8191_RAM *w, const uin
     if (taken == OEF8191_SCALAR_BYTES)
         oef8191_truncate(scalar);
 #endif
-    /* It is below 2n, and public. */
-    if (!oef8191_bytes_less(scalar, OEF8191_ORDER_BYTES, OEF8191_SCALAR_BYTES)) {
-        oef8191_number_adjust(w->number, 1, 1);
-        oef8191_number_adjust(w->number, 1, 0);
-    }
     return scalar;
 }

@@ -20,6 +20,6 @@ int oef8191_ecdh(oef8191_workspace OEF8191_RAM *w, uint8_t *secret, const uint8_
 {
     if (!oef8191_scalar_is_valid(priv))
         return oef8191_finish(w, OEF8191_ERROR_PRIVATE_KEY);
-    oef8191_sc_from_bytes(&w->k, priv, OEF8191_SCALAR_BYTES);
+    oef8191_sc_from_bytes(&w->k, priv);
     return oef8191_finish(w, oef8191_agree(w, secret, pub, pub_len));
 }

@@ -12,10 +12,10 @@ int oef8191_ecdh_cofactor(oef8191_workspace OEF8191_RAM *w, uint8_t *secret, con
 #if OEF8191_HAS_COFACTOR
     if (!oef8191_scalar_is_valid(priv))
         return oef8191_finish(w, OEF8191_ERROR_PRIVATE_KEY);
-    oef8191_sc_from_bytes(&w->k, priv, OEF8191_SCALAR_BYTES);
+    oef8191_sc_from_bytes(&w->k, priv);
     oef8191_sc_load(&w->phase.scalars.a, &oef8191_cofactor);
     oef8191_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    oef8191_sc_to_bytes(w, w->number, OEF8191_SCALAR_BYTES, &w->k);
+    oef8191_sc_to_bytes(w->number, OEF8191_SCALAR_BYTES, &w->k);
     if (!oef8191_scalar_is_valid(w->number)) /* n divides the cofactor: every result is infinity */
         return oef8191_finish(w, OEF8191_ERROR_PUBLIC_KEY);
     return oef8191_finish(w, oef8191_agree(w, secret, pub, pub_len));

@@ -18,7 +18,15 @@ int oef8191_fe_from_bytes(oef8191_fe OEF8191_RAM *r, const uint8_t *in)
     if (too_large)
         return OEF8191_ERROR_RANGE;
     oef8191_words_from_bytes(integer, OEF8191_FE_INTEGER_WORDS, in, OEF8191_FIELD_BYTES);
+#if OEF8191_CONVERTS_BY_PRODUCT
+    {
+        oef8191_fe factor;
+        oef8191_fe_load(&factor, &oef8191_factor);
+        oef8191_fe_mul(r, r, &factor);
+    }
+#else
     oef8191_fe_encode(r, integer);
+#endif
 #if OEF8191_FIELD_EXTENSION
     oef8191_wipe(integer, sizeof integer);
 #endif

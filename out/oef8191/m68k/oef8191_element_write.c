@@ -8,8 +8,16 @@
 
 void oef8191_fe_to_bytes(uint8_t *out, const oef8191_fe OEF8191_RAM *a)
 {
+#if OEF8191_CONVERTS_BY_PRODUCT
+    oef8191_fe product;
+    oef8191_word OEF8191_RAM *integer = product.word;
+    oef8191_wipe(&product, sizeof product);
+    integer[0] = 1;
+    oef8191_fe_mul(&product, &product, a);
+#else
     oef8191_word integer[OEF8191_FE_INTEGER_WORDS];
     oef8191_fe_decode(integer, a);
+#endif
     oef8191_words_to_bytes(out, OEF8191_FIELD_BYTES, integer, OEF8191_FE_INTEGER_WORDS);
-    oef8191_wipe(integer, sizeof integer);
+    oef8191_wipe(integer, OEF8191_FE_INTEGER_WORDS * sizeof *integer);
 }

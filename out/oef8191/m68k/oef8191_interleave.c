@@ -15,7 +15,7 @@ static void recode_naf(oef8191_workspace OEF8191_RAM *w, int8_t OEF8191_RAM *naf
 {
     uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below */
     unsigned i;
-    oef8191_sc_to_bytes(w, w->number, OEF8191_NUMBER_BYTES, k);
+    oef8191_sc_to_bytes(w->number, OEF8191_NUMBER_BYTES, k);
     window = w->number[OEF8191_NUMBER_BYTES - 1] & ((1u << OEF8191_NAF_WIDTH) - 1);
     for (i = OEF8191_NAF_WIDTH; i <= OEF8191_ORDER_BITS + OEF8191_NAF_WIDTH; i++) {
         int8_t digit = 0;
@@ -58,18 +58,17 @@ static void add_key_column(oef8191_workspace OEF8191_RAM *w, const oef8191_affin
 }
 #endif
 
-/* All recoding comes first: scalars and points share memory. */
 static void set_up(oef8191_workspace OEF8191_RAM *w, const oef8191_prepared_key OEF8191_RAM *key) OEF8191_STACKED
 {
     (void)key;
 #if OEF8191_COMB_TEETH
-    oef8191_recode_signs(w, w->verifier.number, &w->verifier.u1, OEF8191_COMB_DIGITS);
+    oef8191_recode_signs(w->verifier.number, &w->verifier.u1, OEF8191_COMB_DIGITS);
 #else
     recode_naf(w, w->verifier.naf[NAF_OF_G], &w->verifier.u1);
 #endif
 #if OEF8191_KEY_TEETH
     if (key)
-        oef8191_recode_signs(w, w->number, &w->k, OEF8191_KEY_DIGITS);
+        oef8191_recode_signs(w->number, &w->k, OEF8191_KEY_DIGITS);
 #endif
 #if OEF8191_VERIFY_INTERLEAVED
     if (!key) {

@@ -50,29 +50,27 @@ void oef8191_load(void OEF8191_RAM *to, const void OEF8191_ROM *from, unsigned s
 /* Wipes the workspace's secrets and the stack that calls have used. Returns `status`. */
 int oef8191_finish(oef8191_workspace OEF8191_RAM *w, int status) OEF8191_STACKED;
 
-/* Scalars. Those functions that take the workspace use phase.scalars.spare. */
+/* Scalars are plain integers below n, never converted. So with R for Montgomery's factor, sc_mul gives a b / R, for a b
+   of any words, and sc_inv gives R^2 / a. A constant is stored times R. Functions here use phase.scalars.spare. */
 
 #define OEF8191_ORDER_BYTES    (oef8191_order + (OEF8191_NUMBER_BYTES - OEF8191_SCALAR_BYTES))
 #define OEF8191_BIT(number, i) ((uint8_t)((number)[OEF8191_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
 uint8_t oef8191_scalar_is_valid(const uint8_t *scalar) OEF8191_STACKED;
-/* Reduces at most sizeof(oef8191_sc) bytes mod n. */
-void oef8191_sc_from_bytes(oef8191_sc OEF8191_RAM *r, const uint8_t *bytes, unsigned length) OEF8191_STACKED;
+#define oef8191_sc_from_bytes(r, bytes)       oef8191_words_from_bytes((r)->word, OEF8191_SC_WORDS, bytes, OEF8191_SCALAR_BYTES)
+#define oef8191_sc_to_bytes(bytes, length, a) oef8191_words_to_bytes(bytes, length, (a)->word, OEF8191_SC_WORDS)
+/* r = bytes mod n */
 void oef8191_sc_from_long(oef8191_workspace OEF8191_RAM *w, oef8191_sc OEF8191_RAM *r, const uint8_t *bytes, unsigned length)
     OEF8191_STACKED;
-void oef8191_sc_to_bytes(oef8191_workspace OEF8191_RAM *w, uint8_t *bytes, unsigned length, const oef8191_sc OEF8191_RAM *a)
-    OEF8191_STACKED;
-/* A scalar below n as it is, with no conversion: it stands for itself over the stored form's factor. That factor stays
-   in sums and in products with converted scalars, and cancels in quotients. Stored scalars are always below n. */
-#define oef8191_sc_from_raw(r, bytes) oef8191_words_from_bytes((r)->word, OEF8191_SC_WORDS, bytes, OEF8191_SCALAR_BYTES)
-#define oef8191_sc_to_raw(bytes, a)   oef8191_words_to_bytes(bytes, OEF8191_SCALAR_BYTES, (a)->word, OEF8191_SC_WORDS)
+/* r = r / R mod n, whatever its words are. */
+void oef8191_lower_scalar(oef8191_workspace OEF8191_RAM *w, oef8191_sc OEF8191_RAM *r) OEF8191_STACKED;
 /* k = random mod n. Returns whether that is non-zero, which is public. */
 uint8_t oef8191_scalar_from_random(oef8191_workspace OEF8191_RAM *w, const uint8_t *random) OEF8191_STACKED;
 /* Shifts SCALAR_BYTES down to ORDER_BITS. */
 void oef8191_truncate(uint8_t OEF8191_RAM *scalar) OEF8191_STACKED;
-/* The digest's leading ORDER_BITS, mod n, as SCALAR_BYTES within w->number. */
-const uint8_t *oef8191_reduce_digest(oef8191_workspace OEF8191_RAM *w, const uint8_t *digest, size_t length) OEF8191_STACKED;
+/* The digest's leading ORDER_BITS, as SCALAR_BYTES within w->number. */
+const uint8_t *oef8191_shorten_digest(oef8191_workspace OEF8191_RAM *w, const uint8_t *digest, size_t length) OEF8191_STACKED;
 void oef8191_set_number(oef8191_workspace OEF8191_RAM *w, const uint8_t *bytes, unsigned length) OEF8191_STACKED;
 /* number = (negate ? -number : number) + (add ? n : 0) */
 void oef8191_number_adjust(uint8_t OEF8191_RAM *number, uint8_t negate, uint8_t add) OEF8191_STACKED;
@@ -133,9 +131,9 @@ uint8_t oef8191_respond(oef8191_workspace OEF8191_RAM *w, uint8_t *sig, const ui
 #if OEF8191_HAS_VERIFY
 /* Verifying, in the order of use. */
 
-/* Checks the ranges, and sets k = s, raw. */
+/* Checks the ranges, and sets k = s. */
 int oef8191_verify_begin(oef8191_workspace OEF8191_RAM *w, const uint8_t *sig, size_t digest_length) OEF8191_STACKED;
-/* From k = 1/s, sets verifier.u1 = e/s and k = r/s. */
+/* From k = R^2 / s, sets verifier.u1 = e/s and k = r/s. */
 void oef8191_verify_scalars(oef8191_workspace OEF8191_RAM *w, const uint8_t *sig, const uint8_t *digest, size_t length)
     OEF8191_STACKED;
 /* p = u1 * G + k * base */

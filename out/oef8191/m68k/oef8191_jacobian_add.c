@@ -3,19 +3,27 @@
  *   ecgen build oef8191 --target m68k
  */
 
-/* Adding an affine point in Jacobian coordinates, x = X / Z^2 and y = Y / Z^3: 8M + 3S. */
+/* Adding an affine point in Jacobian coordinates, x = X / Z^2 and y = Y / Z^3: 8M + 3S or 7M + 4S. */
 #include "oef8191_internal.h"
 
 void oef8191_add_affine(oef8191_group OEF8191_RAM *s)
 {
-    oef8191_fe_sqr(&s->t[1], &s->p.z);
+    oef8191_fe_sqr(&s->t[3], &s->p.z);
     oef8191_fe_mul(&s->t[0], &s->p.z, &s->q.y);
-    oef8191_fe_mul(&s->t[2], &s->t[1], &s->q.x);
-    oef8191_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+    oef8191_fe_mul(&s->t[2], &s->t[3], &s->q.x);
+    oef8191_fe_mul(&s->t[0], &s->t[0], &s->t[3]);
     oef8191_fe_sub(&s->t[1], &s->t[2], &s->p.x); /* H */
     oef8191_fe_sub(&s->t[0], &s->t[0], &s->p.y); /* R */
     oef8191_fe_sqr(&s->t[2], &s->t[1]);
+#if OEF8191_PREFERS_SQUARES
+    oef8191_fe_add(&s->p.z, &s->p.z, &s->t[1]);
+    oef8191_fe_sqr(&s->p.z, &s->p.z);
+    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[3]);
+    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
+    oef8191_fe_half(&s->p.z, &s->p.z); /* Z H */
+#else
     oef8191_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+#endif
     oef8191_fe_mul(&s->t[3], &s->t[2], &s->t[1]); /* H^3 */
     oef8191_fe_mul(&s->t[2], &s->t[2], &s->p.x);  /* V = X H^2 */
     oef8191_fe_sqr(&s->p.x, &s->t[0]);

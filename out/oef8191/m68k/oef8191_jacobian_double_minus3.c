@@ -3,14 +3,22 @@
  *   ecgen build oef8191 --target m68k
  */
 
-/* Doubling in Jacobian coordinates for a = -3: 4M + 4S. Halving the slope saves the small multiples. */
+/* Doubling in Jacobian coordinates for a = -3: 4M + 4S or 3M + 5S. Halving the slope saves the small multiples. */
 #include "oef8191_internal.h"
 
 void oef8191_double(oef8191_group OEF8191_RAM *s)
 {
     oef8191_fe_sqr(&s->t[0], &s->p.z);
     oef8191_fe_sqr(&s->t[2], &s->p.y);
+#if OEF8191_PREFERS_SQUARES
+    oef8191_fe_add(&s->p.z, &s->p.y, &s->p.z);
+    oef8191_fe_sqr(&s->p.z, &s->p.z);
+    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[0]);
+    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
+    oef8191_fe_half(&s->p.z, &s->p.z); /* Y Z */
+#else
     oef8191_fe_mul(&s->p.z, &s->p.y, &s->p.z);
+#endif
     oef8191_fe_sub(&s->t[1], &s->p.x, &s->t[0]);
     oef8191_fe_add(&s->t[0], &s->p.x, &s->t[0]);
     oef8191_fe_mul(&s->t[0], &s->t[0], &s->t[1]);

@@ -58,7 +58,7 @@ void oef8191_multiply(oef8191_workspace OEF8191_RAM *w) OEF8191_STACKED
 {
     oef8191_group OEF8191_RAM *s = &w->phase.group;
     uint8_t negated;
-    oef8191_sc_to_bytes(w, w->number, OEF8191_NUMBER_BYTES, &w->k);
+    oef8191_sc_to_bytes(w->number, OEF8191_NUMBER_BYTES, &w->k);
     negated = oef8191_bytes_less(oef8191_half_order, w->number, OEF8191_NUMBER_BYTES);
     oef8191_number_adjust(w->number, negated, negated);
     climb(w);

@@ -6473,164 +6473,6 @@ oef8191_sc_copy:
         .size   oef8191_sc_copy, . - oef8191_sc_copy
 
 /*
- * oef8191_sc_decode(x, a)
- * x = the integer of a, below n
- * Elements, in and out, hold value * 2^176 mod n, below n.
- * About 15570 cycles with the call; 38 bytes of stack.
- */
-        .section .text.oef8191_sc_decode, "ax", %progbits
-        .balign 2
-        .globl  oef8191_sc_decode
-        .type   oef8191_sc_decode, %function
-oef8191_sc_decode:
-        movem.l %d2/%d3/%d4, -(%sp)
-        lea     -22(%sp), %sp
-        movea.l 42(%sp), %a0
-        move.w  (%a0)+, (%sp)
-        move.w  (%a0)+, 2(%sp)
-        move.w  (%a0)+, 4(%sp)
-        move.w  (%a0)+, 6(%sp)
-        move.w  (%a0)+, 8(%sp)
-        move.w  (%a0)+, 10(%sp)
-        move.w  (%a0)+, 12(%sp)
-        move.w  (%a0)+, 14(%sp)
-        move.w  (%a0)+, 16(%sp)
-        move.w  (%a0)+, 18(%sp)
-        move.w  (%a0), 20(%sp)
-        moveq   #10, %d0
-1:      /* 11 passes */
-        /* next_low < 2^170 */
-        moveq   #0, %d1
-        moveq   #0, %d2
-        move.w  (%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d3
-        mulu.w  #0x8387, %d3
-        move.w  %d3, %d2
-        mulu.w  #0x2dc9, %d2
-        add.l   %d2, %d1
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  2(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x7355, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, (%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  4(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x6b8e, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 2(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  6(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0xd80b, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 4(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  8(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x6a49, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 6(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  10(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x9e67, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 8(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  12(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0xf935, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 10(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  14(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x595a, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 12(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  16(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0xfb88, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 14(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  18(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x3026, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 16(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  20(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x1ff, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d2
-        move.w  %d2, 18(%sp)
-        clr.w   %d1
-        swap    %d1
-        move.w  %d1, 20(%sp)
-        dbra    %d0, 1b
-        movea.l 38(%sp), %a0
-        move.w  (%sp), (%a0)+
-        move.w  2(%sp), (%a0)+
-        move.w  4(%sp), (%a0)+
-        move.w  6(%sp), (%a0)+
-        move.w  8(%sp), (%a0)+
-        move.w  10(%sp), (%a0)+
-        move.w  12(%sp), (%a0)+
-        move.w  14(%sp), (%a0)+
-        move.w  16(%sp), (%a0)+
-        move.w  18(%sp), (%a0)+
-        move.w  20(%sp), (%a0)
-        lea     22(%sp), %sp
-        movem.l (%sp)+, %d2/%d3/%d4
-        rts
-        .size   oef8191_sc_decode, . - oef8191_sc_decode
-
-/*
  * oef8191_sc_divsteps(state)
  * u, v, q, r = the matrix of the next 14 steps, each plus 2^14
  * Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 5, g at 16, d at 27, e at 38.
@@ -8463,296 +8305,10 @@ oef8191_sc_divsteps_start:
         .size   oef8191_sc_divsteps_start, . - oef8191_sc_divsteps_start
 
 /*
- * oef8191_sc_encode(r, x)
- * r = the element for any integer x
- * Elements, in and out, hold value * 2^176 mod n, below n.
- * About 25110 cycles with the call; 66 bytes of stack.
- */
-        .section .text.oef8191_sc_encode, "ax", %progbits
-        .balign 2
-        .globl  oef8191_sc_encode
-        .type   oef8191_sc_encode, %function
-oef8191_sc_encode:
-        movem.l %d2/%d3/%d4/%d5/%d6/%d7/%a2, -(%sp)
-        lea     -34(%sp), %sp
-        move.w  #0, (%sp)
-        move.w  #0, 2(%sp)
-        move.w  #0, 4(%sp)
-        move.w  #0, 6(%sp)
-        move.w  #0, 8(%sp)
-        move.w  #0, 10(%sp)
-        move.w  #0, 12(%sp)
-        move.w  #0, 14(%sp)
-        move.w  #0, 16(%sp)
-        move.w  #0, 18(%sp)
-        move.w  #0, 20(%sp)
-        movea.l 70(%sp), %a1
-        lea     (%a1), %a0
-        moveq   #10, %d0
-1:      /* 11 passes */
-        /* next_total < 2^170 */
-        moveq   #0, %d1
-        moveq   #0, %d2
-        move.w  (%sp), %d2
-        add.l   %d2, %d1
-        movea.w (%a0)+, %a1
-        move.w  %a1, %d2
-        mulu.w  #0x4159, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d3
-        mulu.w  #0x8387, %d3
-        move.w  %d3, %d2
-        mulu.w  #0x2dc9, %d2
-        add.l   %d2, %d1
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  2(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x9a7, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x7355, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, (%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  4(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x84a0, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x6b8e, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 2(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d4
-        moveq   #0, %d2
-        move.w  6(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0xd761, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0xd80b, %d2
-        add.l   %d2, %d1
-        moveq   #0, %d5
-        addx.w  %d5, %d4
-        move.w  %d1, %d6
-        move.w  %d6, 4(%sp)
-        move.w  %d4, %d1
-        swap    %d1
-        moveq   #0, %d4
-        moveq   #0, %d2
-        move.w  8(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0xebcf, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x6a49, %d2
-        add.l   %d2, %d1
-        addx.w  %d5, %d4
-        move.w  %d1, %d6
-        move.w  %d6, 6(%sp)
-        move.w  %d4, %d1
-        swap    %d1
-        moveq   #0, %d4
-        moveq   #0, %d2
-        move.w  10(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x9452, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x9e67, %d2
-        add.l   %d2, %d1
-        addx.w  %d5, %d4
-        move.w  %d1, %d6
-        move.w  %d6, 8(%sp)
-        move.w  %d4, %d1
-        swap    %d1
-        moveq   #0, %d4
-        moveq   #0, %d2
-        move.w  12(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x62db, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0xf935, %d2
-        add.l   %d2, %d1
-        addx.w  %d5, %d4
-        move.w  %d1, %d6
-        move.w  %d6, 10(%sp)
-        move.w  %d4, %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  14(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x8ef, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x595a, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 12(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d4
-        moveq   #0, %d2
-        move.w  16(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x71e0, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0xfb88, %d2
-        add.l   %d2, %d1
-        addx.w  %d5, %d4
-        move.w  %d1, %d5
-        move.w  %d5, 14(%sp)
-        move.w  %d4, %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  18(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0xbfcf, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x3026, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 16(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  20(%sp), %d2
-        add.l   %d2, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x87, %d2
-        add.l   %d2, %d1
-        move.w  %d3, %d2
-        mulu.w  #0x1ff, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d2
-        move.w  %d2, 18(%sp)
-        clr.w   %d1
-        swap    %d1
-        move.w  %d1, 20(%sp)
-        dbra    %d0, 1b
-        /* reduced < 2^169 */
-        move.w  (%sp), %d0
-        subi.w  #0x2dc9, %d0
-        move.w  2(%sp), %d1
-        move.w  #0x7355, %d2
-        subx.w  %d2, %d1
-        move.w  4(%sp), %d3
-        move.w  #0x6b8e, %d4
-        subx.w  %d4, %d3
-        move.w  6(%sp), %d5
-        move.w  #0xd80b, %d6
-        subx.w  %d6, %d5
-        move.w  8(%sp), %d7
-        movea.w %d5, %a0
-        move.w  #0x6a49, %d5
-        subx.w  %d5, %d7
-        movea.w %d7, %a1
-        move.w  10(%sp), %d7
-        move.w  #0x9e67, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 22(%sp)
-        move.w  12(%sp), %d7
-        move.w  #0xf935, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 24(%sp)
-        move.w  14(%sp), %d7
-        move.w  #0x595a, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 26(%sp)
-        move.w  16(%sp), %d7
-        move.w  #0xfb88, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 28(%sp)
-        move.w  18(%sp), %d7
-        move.w  #0x3026, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 30(%sp)
-        move.w  20(%sp), %d7
-        move.w  #0x1ff, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 32(%sp)
-        subx.w  %d7, %d7
-        move.w  %d7, %d5
-        andi.w  #0x2dc9, %d5
-        add.w   %d5, %d0
-        movea.l 66(%sp), %a2
-        move.w  %d0, (%a2)+
-        move.w  %d7, %d0
-        and.w   %d2, %d0
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        and.w   %d4, %d0
-        addx.w  %d0, %d3
-        move.w  %d3, (%a2)+
-        move.w  %d7, %d0
-        and.w   %d6, %d0
-        move.w  %a0, %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        andi.w  #0x6a49, %d0
-        move.w  %a1, %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        andi.w  #0x9e67, %d0
-        move.w  22(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        andi.w  #0xf935, %d0
-        move.w  24(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        andi.w  #0x595a, %d0
-        move.w  26(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        andi.w  #0xfb88, %d0
-        move.w  28(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d7, %d0
-        andi.w  #0x3026, %d0
-        move.w  30(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        andi.w  #0x1ff, %d7
-        move.w  32(%sp), %d0
-        addx.w  %d7, %d0
-        move.w  %d0, (%a2)
-        lea     34(%sp), %sp
-        movem.l (%sp)+, %d2/%d3/%d4/%d5/%d6/%d7/%a2
-        rts
-        .size   oef8191_sc_encode, . - oef8191_sc_encode
-
-/*
  * oef8191_sc_mul(r, a, b)
- * r = a * b
+ * r = a * b, whatever the words of b are
  * Elements, in and out, hold value * 2^176 mod n, below n.
- * About 22158 cycles with the call; 68 bytes of stack.
+ * About 22124 cycles with the call; 68 bytes of stack.
  */
         .section .text.oef8191_sc_mul, "ax", %progbits
         .balign 2
@@ -9302,7 +8858,7 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0xfffb, %d0
+        addi.l  #0x1fffb, %d0
         moveq   #0, %d2
         lea     16(%a0), %a0
         move.w  -(%a0), %d2
@@ -9412,10 +8968,10 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0xfffb, %d0
+        move.l  #0xfffa, %d5
+        add.l   %d5, %d0
         lea     16(%a0), %a0
-        move.w  -(%a0), %d5
-        move.w  %d5, %d2
+        move.w  -(%a0), %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
@@ -9508,13 +9064,13 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0xfffa, %d0
-        move.w  %d5, %d2
+        add.l   %d5, %d0
+        lea     16(%a0), %a0
+        move.w  -(%a0), %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        lea     14(%a0), %a0
         move.w  -(%a0), %d6
         move.w  %d6, %d2
         move.w  8(%sp), %d6
@@ -9595,13 +9151,13 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0xfffa, %d0
-        move.w  %d5, %d2
+        add.l   %d5, %d0
+        lea     16(%a0), %a0
+        move.w  -(%a0), %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        lea     14(%a0), %a0
         move.w  -(%a0), %d6
         move.w  %d6, %d2
         move.w  2(%sp), %d6
@@ -9673,39 +9229,39 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0xfffa, %d0
-        move.w  %d5, %d2
+        add.l   %d5, %d0
+        lea     16(%a0), %a0
+        move.w  -(%a0), %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  12(%a0), %d6
+        move.w  -(%a0), %d6
         move.w  %d6, %d2
         move.w  6(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        lea     10(%a0), %a0
-        move.w  (%a0)+, %d2
+        move.w  -(%a0), %d2
         mulu.w  2(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  -4(%a0), %d2
+        move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %d3, 6(%sp)
         move.w  -4(%a2), %d3
         not.w   %d3
-        move.w  -6(%a0), %d2
+        move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  -8(%a0), %d2
+        move.w  -(%a0), %d2
         mulu.w  -(%a2), %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  -10(%a0), %d2
+        move.w  -(%a0), %d2
         mulu.w  2(%a2), %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9742,34 +9298,35 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0xfffa, %d0
-        move.w  %d5, %d2
+        add.l   %d5, %d0
+        move.w  12(%a0), %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  (%a0), %d6
+        lea     10(%a0), %a0
+        move.w  (%a0)+, %d6
         move.w  %d6, %d2
         move.w  2(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  -(%a0), %d2
+        move.w  -4(%a0), %d2
         mulu.w  6(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  -(%a0), %d2
+        move.w  -6(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %d3, 2(%sp)
         move.w  (%a2)+, %d3
         not.w   %d3
-        move.w  -(%a0), %d2
+        move.w  -8(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  -2(%a0), %d2
+        move.w  -10(%a0), %d2
         mulu.w  (%a2), %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9801,31 +9358,31 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        movea.l #0xfffa, %a6
-        add.l   %a6, %d0
-        move.w  %d5, %d2
+        add.l   %d5, %d0
+        movea.w (%a0), %a6
+        move.w  %a6, %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  6(%a0), %d6
+        move.w  -(%a0), %d6
         move.w  %d6, %d2
         move.w  6(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  4(%a0), %d2
+        move.w  -(%a0), %d2
         mulu.w  2(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  2(%a0), %d2
+        move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %d3, 6(%sp)
         move.w  (%a2), %d3
         not.w   %d3
-        movea.w (%a0)+, %a2
+        movea.w -2(%a0), %a2
         move.w  %a2, %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
@@ -9854,11 +9411,11 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #4, %d1
-        add.l   %a6, %d0
+        add.l   %d5, %d0
         moveq   #0, %d2
         move.w  %a2, %d2
         add.l   %d2, %d0
-        move.w  %d5, %d2
+        move.w  %a6, %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
@@ -9898,18 +9455,18 @@ oef8191_sc_mul:
         move.w  %d1, %d0
         swap    %d0
         moveq   #3, %d1
-        add.l   %a6, %d0
+        add.l   %d5, %d0
         moveq   #0, %d2
         move.w  (%a0), %d2
         add.l   %d2, %d0
-        move.w  %d5, %d2
+        move.w  %a6, %d2
         mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %a1, %d2
-        move.w  6(%sp), %d6
-        mulu.w  %d6, %d2
+        move.w  6(%sp), %d5
+        mulu.w  %d5, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %a2, %d2
@@ -9917,7 +9474,8 @@ oef8191_sc_mul:
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %a4, %d2
-        mulu.w  #0x1ff, %d2
+        move.w  #0x1ff, %d6
+        mulu.w  %d6, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
         move.w  %a3, %d2
@@ -9936,9 +9494,9 @@ oef8191_sc_mul:
         moveq   #0, %d2
         move.w  %a2, %d2
         add.l   %d2, %d0
-        move.w  %d5, %d2
-        mulu.w  %d6, %d2
-        mulu.w  %d6, %d6
+        move.w  %a6, %d2
+        mulu.w  %d5, %d2
+        mulu.w  %d5, %d5
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %a1, %d2
@@ -9946,12 +9504,12 @@ oef8191_sc_mul:
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %a3, %d2
-        move.w  #0x1ff, %d6
         mulu.w  %d6, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
         move.w  %d4, %d2
-        mulu.w  #0x3026, %d2
+        move.w  #0x3026, %d5
+        mulu.w  %d5, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
         move.w  %d0, %d7
@@ -9961,7 +9519,7 @@ oef8191_sc_mul:
         moveq   #0, %d2
         move.w  %a1, %d2
         add.l   %d2, %d0
-        move.w  %d5, %d2
+        move.w  %a6, %d2
         mulu.w  %d3, %d2
         mulu.w  %d3, %d3
         sub.l   %d2, %d0
@@ -9972,45 +9530,43 @@ oef8191_sc_mul:
         clr.w   %d0
         swap    %d0
         addi.w  #0xfffd, %d0
-        add.w   %d5, %d0
+        add.w   %a6, %d0
         /* reduced < 2^169 */
         move.w  4(%sp), %d2
         subi.w  #0x2dc9, %d2
         move.w  8(%sp), %d3
         move.w  #0x7355, %d4
         subx.w  %d4, %d3
-        move.w  10(%sp), %d5
         movea.w %d3, %a0
-        move.w  #0x6b8e, %d3
-        subx.w  %d3, %d5
-        movea.w %d5, %a1
-        move.w  (%sp), %d5
-        move.w  #0xd80b, %d3
-        subx.w  %d3, %d5
-        movea.w %d5, %a2
-        move.w  12(%sp), %d5
-        move.w  #0x6a49, %d3
-        subx.w  %d3, %d5
-        movea.w %d5, %a3
-        move.w  14(%sp), %d5
-        move.w  #0x9e67, %d3
-        subx.w  %d3, %d5
-        movea.w %d5, %a4
-        move.w  2(%sp), %d5
-        move.w  #0xf935, %d3
-        subx.w  %d3, %d5
-        movea.w %d5, %a5
-        move.w  6(%sp), %d5
-        move.w  #0x595a, %d3
-        subx.w  %d3, %d5
-        move.w  %d5, (%sp)
-        move.w  #0xfb88, %d5
-        subx.w  %d5, %d7
-        move.w  %d7, 2(%sp)
-        move.w  #0x3026, %d7
-        subx.w  %d7, %d1
+        move.w  10(%sp), %d3
+        move.w  #0x6b8e, %d4
+        subx.w  %d4, %d3
+        movea.w %d3, %a1
+        move.w  (%sp), %d3
+        move.w  #0xd80b, %d4
+        subx.w  %d4, %d3
+        movea.w %d3, %a2
+        move.w  12(%sp), %d3
+        move.w  #0x6a49, %d4
+        subx.w  %d4, %d3
+        movea.w %d3, %a3
+        move.w  14(%sp), %d3
+        move.w  #0x9e67, %d4
+        subx.w  %d4, %d3
+        movea.w %d3, %a4
+        move.w  2(%sp), %d3
+        move.w  #0xf935, %d4
+        subx.w  %d4, %d3
+        movea.w %d3, %a5
+        move.w  6(%sp), %d3
+        move.w  #0x595a, %d4
+        subx.w  %d4, %d3
+        move.w  %d3, (%sp)
+        move.w  #0xfb88, %d3
+        subx.w  %d3, %d7
+        subx.w  %d5, %d1
         subx.w  %d6, %d0
-        move.w  %d0, 4(%sp)
+        move.w  %d0, 2(%sp)
         subx.w  %d0, %d0
         move.w  %d0, %d6
         andi.w  #0x2dc9, %d6
@@ -10018,51 +9574,50 @@ oef8191_sc_mul:
         movea.l 68(%sp), %a6
         move.w  %d2, (%a6)+
         move.w  %d0, %d2
-        and.w   %d4, %d2
-        move.w  %a0, %d4
-        addx.w  %d2, %d4
-        move.w  %d4, (%a6)+
+        andi.w  #0x7355, %d2
+        move.w  %a0, %d6
+        addx.w  %d2, %d6
+        move.w  %d6, (%a6)+
         move.w  %d0, %d2
         andi.w  #0x6b8e, %d2
-        move.w  %a1, %d4
-        addx.w  %d2, %d4
-        move.w  %d4, (%a6)+
+        move.w  %a1, %d6
+        addx.w  %d2, %d6
+        move.w  %d6, (%a6)+
         move.w  %d0, %d2
         andi.w  #0xd80b, %d2
-        move.w  %a2, %d4
-        addx.w  %d2, %d4
-        move.w  %d4, (%a6)+
+        move.w  %a2, %d6
+        addx.w  %d2, %d6
+        move.w  %d6, (%a6)+
         move.w  %d0, %d2
         andi.w  #0x6a49, %d2
-        move.w  %a3, %d4
-        addx.w  %d2, %d4
-        move.w  %d4, (%a6)+
+        move.w  %a3, %d6
+        addx.w  %d2, %d6
+        move.w  %d6, (%a6)+
         move.w  %d0, %d2
         andi.w  #0x9e67, %d2
-        move.w  %a4, %d4
-        addx.w  %d2, %d4
-        move.w  %d4, (%a6)+
+        move.w  %a4, %d6
+        addx.w  %d2, %d6
+        move.w  %d6, (%a6)+
         move.w  %d0, %d2
         andi.w  #0xf935, %d2
-        move.w  %a5, %d4
+        move.w  %a5, %d6
+        addx.w  %d2, %d6
+        move.w  %d6, (%a6)+
+        move.w  %d0, %d2
+        and.w   %d4, %d2
+        move.w  (%sp), %d4
         addx.w  %d2, %d4
         move.w  %d4, (%a6)+
         move.w  %d0, %d2
         and.w   %d3, %d2
-        move.w  (%sp), %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a6)+
+        addx.w  %d2, %d7
+        move.w  %d7, (%a6)+
         move.w  %d0, %d2
         and.w   %d5, %d2
-        move.w  2(%sp), %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a6)+
-        move.w  %d0, %d2
-        and.w   %d7, %d2
         addx.w  %d2, %d1
         move.w  %d1, (%a6)+
         andi.w  #0x1ff, %d0
-        move.w  4(%sp), %d1
+        move.w  2(%sp), %d1
         addx.w  %d0, %d1
         move.w  %d1, (%a6)
         lea     20(%sp), %sp

@@ -20,11 +20,10 @@ uint8_t oef8191_sign_bit_var(oef8191_workspace OEF8191_RAM *w) OEF8191_STACKED
             break;
     }
     oef8191_fe_to_bytes(w->number, &s->t[0]);
-    return w->number[OEF8191_FIELD_BYTES - 1] & 1;
 #else
-    oef8191_fe_decode(s->t[0].word, &s->q.y);
-    return (uint8_t)(s->t[0].word[0] & 1);
+    oef8191_fe_to_bytes(w->number, &s->q.y);
 #endif
+    return w->number[OEF8191_FIELD_BYTES - 1] & 1;
 }
 
 void oef8191_find_y_var(oef8191_workspace OEF8191_RAM *w, uint8_t sign_bit) OEF8191_STACKED
@@ -37,6 +36,9 @@ void oef8191_find_y_var(oef8191_workspace OEF8191_RAM *w, uint8_t sign_bit) OEF8
 #else
     oef8191_square_root_var(s);
 #endif
-    if (oef8191_sign_bit_var(w) != sign_bit)
-        oef8191_fe_neg(&s->q.y, &s->q.y);
+    if (oef8191_sign_bit_var(w) != sign_bit) {
+        /* An image that only verifies then needs no fe_neg. */
+        oef8191_fe_sub(&s->t[0], &s->q.y, &s->q.y);
+        oef8191_fe_sub(&s->q.y, &s->t[0], &s->q.y);
+    }
 }

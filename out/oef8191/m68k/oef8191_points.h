@@ -100,8 +100,7 @@ void oef8191_normalize(oef8191_group OEF8191_RAM *s) OEF8191_STACKED;
 /* Signed digits and tables. */
 
 /* Writes k as `count` digits of +1 or -1, each times a power of two. Digit i is +1 if bit i + 1 of `number` is set. */
-void oef8191_recode_signs(oef8191_workspace OEF8191_RAM *w, uint8_t OEF8191_RAM *number, const oef8191_sc OEF8191_RAM *k,
-                        unsigned count) OEF8191_STACKED;
+void oef8191_recode_signs(uint8_t OEF8191_RAM *number, const oef8191_sc OEF8191_RAM *k, unsigned count) OEF8191_STACKED;
 /* Reads `teeth` digits, from `top` down. Returns the entry that holds their sum; flag is set if it is to be negated. */
 uint8_t oef8191_signed_index(oef8191_group OEF8191_RAM *s, const uint8_t OEF8191_RAM *number, unsigned top, uint8_t teeth,
                            unsigned stride) OEF8191_STACKED;

@@ -19,7 +19,7 @@ int oef8191_public_key(oef8191_workspace OEF8191_RAM *w, uint8_t *pub, const uin
 {
     if (!oef8191_scalar_is_valid(priv))
         return oef8191_finish(w, OEF8191_ERROR_PRIVATE_KEY);
-    oef8191_sc_from_bytes(&w->k, priv, OEF8191_SCALAR_BYTES);
+    oef8191_sc_from_bytes(&w->k, priv);
     oef8191_write_public_key(w, pub);
     return oef8191_finish(w, OEF8191_OK);
 }

@@ -10,13 +10,14 @@ uint8_t oef8191_respond(oef8191_workspace OEF8191_RAM *w, uint8_t *sig, const ui
                       const oef8191_nonce OEF8191_RAM *nonce, const uint8_t *digest, size_t length) OEF8191_STACKED
 {
     OEF8191_TICK();
-    oef8191_sc_from_raw(&w->k, priv);
-    oef8191_sc_from_bytes(&w->phase.scalars.a, nonce->r, OEF8191_SCALAR_BYTES);
+    oef8191_sc_from_bytes(&w->k, priv);
+    oef8191_sc_from_bytes(&w->phase.scalars.a, nonce->r);
     oef8191_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    oef8191_sc_from_raw(&w->phase.scalars.a, oef8191_reduce_digest(w, digest, length));
+    oef8191_sc_from_bytes(&w->phase.scalars.a, oef8191_shorten_digest(w, digest, length));
+    oef8191_lower_scalar(w, &w->phase.scalars.a);
     oef8191_sc_add(&w->k, &w->k, &w->phase.scalars.a);
     oef8191_sc_mul(&w->k, &w->k, &nonce->inverse);
-    oef8191_sc_to_raw(w->number, &w->k);
+    oef8191_sc_to_bytes(w->number, OEF8191_SCALAR_BYTES, &w->k);
     OEF8191_DECLASSIFY(w->number, OEF8191_SCALAR_BYTES);
     if (!oef8191_bytes_any(w->number, OEF8191_SCALAR_BYTES))
         return 0;

@@ -65,5 +65,5 @@ void oef8191_derive_nonce(oef8191_workspace OEF8191_RAM *w, const uint8_t *priv,
             break;
         stir(source, 0, NULL, NULL, NULL);
     }
-    oef8191_sc_from_bytes(&w->k, w->number, OEF8191_SCALAR_BYTES);
+    oef8191_sc_from_bytes(&w->k, w->number);
 }

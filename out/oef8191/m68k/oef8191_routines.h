@@ -88,9 +88,6 @@ void oef8191_sc_add(OEF8191_RAM oef8191_sc *r, const OEF8191_RAM oef8191_sc *OEF
 /* r = a */
 void oef8191_sc_copy(OEF8191_RAM oef8191_sc *r, const OEF8191_RAM oef8191_sc *OEF8191_ARG a);
 
-/* x = the integer of a, below n */
-void oef8191_sc_decode(OEF8191_RAM oef8191_word *x, const OEF8191_RAM oef8191_sc *OEF8191_ARG a);
-
 /* u, v, q, r = the matrix of the next 14 steps, each plus 2^14 */
 void oef8191_sc_divsteps(OEF8191_RAM oef8191_word *state);
 
@@ -106,13 +103,10 @@ void oef8191_sc_divsteps_finish(OEF8191_RAM oef8191_sc *r, const OEF8191_RAM oef
 /* zeta = -1, f = the modulus, g = a, d = 0; f and g plus 2^169 */
 void oef8191_sc_divsteps_start(OEF8191_RAM oef8191_word *state, const OEF8191_RAM oef8191_sc *OEF8191_ARG a);
 
-/* r = the element for any integer x */
-void oef8191_sc_encode(OEF8191_RAM oef8191_sc *r, const OEF8191_RAM oef8191_word *OEF8191_ARG x);
-
 /* r = 1 / a, and 0 for 0, by 28 batches of 14 division steps */
 void oef8191_sc_inv(OEF8191_RAM oef8191_sc *r, const OEF8191_RAM oef8191_sc *OEF8191_ARG a);
 
-/* r = a * b */
+/* r = a * b, whatever the words of b are */
 void oef8191_sc_mul(OEF8191_RAM oef8191_sc *r, const OEF8191_RAM oef8191_sc *OEF8191_ARG a, const OEF8191_RAM oef8191_sc *OEF8191_ARG b);
 
 #ifdef __cplusplus

@@ -3,7 +3,7 @@
  *   ecgen build oef8191 --target m68k
  */
 
-/* A scalar's range, and its bytes. */
+/* A scalar's range. */
 #include "oef8191_internal.h"
 
 uint8_t oef8191_scalar_is_valid(const uint8_t *scalar) OEF8191_STACKED
@@ -12,11 +12,4 @@ uint8_t oef8191_scalar_is_valid(const uint8_t *scalar) OEF8191_STACKED
     valid &= oef8191_bytes_less(scalar, OEF8191_ORDER_BYTES, OEF8191_SCALAR_BYTES);
     OEF8191_DECLASSIFY(&valid, sizeof valid);
     return valid;
-}
-
-void oef8191_sc_to_bytes(oef8191_workspace OEF8191_RAM *w, uint8_t *bytes, unsigned length, const oef8191_sc OEF8191_RAM *a)
-    OEF8191_STACKED
-{
-    oef8191_sc_decode(w->phase.scalars.spare.word, a);
-    oef8191_words_to_bytes(bytes, length, w->phase.scalars.spare.word, OEF8191_SC_INTEGER_WORDS);
 }

@@ -6,19 +6,28 @@
 /* Numbers of any length, mod n. */
 #include "oef8191_internal.h"
 
-#define CHUNK (OEF8191_SC_INTEGER_WORDS * (OEF8191_WORD_BITS / 8u))
+#define CHUNK (OEF8191_SC_WORDS * (OEF8191_WORD_BITS / 8u))
+
+#ifdef __SDCC
+#define IN_RAM(constant) (oef8191_sc_load(&w->phase.scalars.constant_copy, &(constant)), &w->phase.scalars.constant_copy)
+#else
+#define IN_RAM(constant) (&(constant))
+#endif
 
 void oef8191_sc_from_long(oef8191_workspace OEF8191_RAM *w, oef8191_sc OEF8191_RAM *r, const uint8_t *bytes, unsigned length)
     OEF8191_STACKED
 {
+    oef8191_sc OEF8191_RAM *chunk = &w->phase.scalars.spare;
     unsigned done = length;
     while (done > CHUNK)
         done -= CHUNK;
-    oef8191_sc_from_bytes(r, bytes, done);
+    oef8191_words_from_bytes(r->word, OEF8191_SC_WORDS, bytes, done);
+    if (done == length)
+        oef8191_sc_mul(r, IN_RAM(oef8191_scalar_one), r);
     for (; done < length; done += CHUNK) {
-        oef8191_sc_load(&w->phase.scalars.spare, &oef8191_chunk_radix);
-        oef8191_sc_mul(r, r, &w->phase.scalars.spare);
-        oef8191_sc_from_bytes(&w->phase.scalars.spare, bytes + done, CHUNK);
-        oef8191_sc_add(r, r, &w->phase.scalars.spare);
+        oef8191_words_from_bytes(chunk->word, OEF8191_SC_WORDS, bytes + done, CHUNK);
+        oef8191_sc_mul(chunk, IN_RAM(oef8191_scalar_one), chunk);
+        oef8191_sc_mul(r, IN_RAM(oef8191_chunk_radix), r);
+        oef8191_sc_add(r, r, chunk);
     }
 }

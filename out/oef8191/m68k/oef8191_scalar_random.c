@@ -9,6 +9,6 @@
 uint8_t oef8191_scalar_from_random(oef8191_workspace OEF8191_RAM *w, const uint8_t *random) OEF8191_STACKED
 {
     oef8191_sc_from_long(w, &w->k, random, OEF8191_RANDOM_BYTES);
-    oef8191_sc_to_bytes(w, w->number, OEF8191_SCALAR_BYTES, &w->k);
+    oef8191_sc_to_bytes(w->number, OEF8191_SCALAR_BYTES, &w->k);
     return oef8191_scalar_is_valid(w->number);
 }

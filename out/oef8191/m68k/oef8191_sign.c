@@ -6,6 +6,17 @@
 /* Signing with a derived nonce. */
 #include "oef8191_internal.h"
 
+static const uint8_t *reduce_digest(oef8191_workspace OEF8191_RAM *w, const uint8_t *digest, size_t length) OEF8191_STACKED
+{
+    const uint8_t *scalar = oef8191_shorten_digest(w, digest, length);
+    /* It is below 2n, and public. */
+    if (!oef8191_bytes_less(scalar, OEF8191_ORDER_BYTES, OEF8191_SCALAR_BYTES)) {
+        oef8191_number_adjust(w->number, 1, 1);
+        oef8191_number_adjust(w->number, 1, 0);
+    }
+    return scalar;
+}
+
 static int sign(oef8191_workspace OEF8191_RAM *w, uint8_t *sig, const uint8_t *priv, const uint8_t *digest, size_t length,
                 const uint8_t *random) OEF8191_STACKED
 {
@@ -16,7 +27,7 @@ static int sign(oef8191_workspace OEF8191_RAM *w, uint8_t *sig, const uint8_t *p
         return OEF8191_ERROR_PRIVATE_KEY;
     /* Only a toy curve ever gives r = 0 or s = 0. Deriving afresh then lets the hash share memory with the points. */
     for (attempt = 0; attempt < 255; attempt++) {
-        oef8191_derive_nonce(w, priv, oef8191_reduce_digest(w, digest, length), random, attempt);
+        oef8191_derive_nonce(w, priv, reduce_digest(w, digest, length), random, attempt);
         if (oef8191_commit(w, &w->phase.scalars.nonce) &&
             oef8191_respond(w, sig, priv, &w->phase.scalars.nonce, digest, length))
             return OEF8191_OK;

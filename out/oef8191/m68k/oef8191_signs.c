@@ -7,12 +7,11 @@
    An even k is recoded as n - k, which is odd, with every sign reversed. */
 #include "oef8191_internal.h"
 
-void oef8191_recode_signs(oef8191_workspace OEF8191_RAM *w, uint8_t OEF8191_RAM *number, const oef8191_sc OEF8191_RAM *k,
-                        unsigned count) OEF8191_STACKED
+void oef8191_recode_signs(uint8_t OEF8191_RAM *number, const oef8191_sc OEF8191_RAM *k, unsigned count) OEF8191_STACKED
 {
     uint8_t even, flip;
     unsigned i;
-    oef8191_sc_to_bytes(w, number, OEF8191_NUMBER_BYTES, k);
+    oef8191_sc_to_bytes(number, OEF8191_NUMBER_BYTES, k);
     even = (uint8_t)(~number[OEF8191_NUMBER_BYTES - 1] & 1);
     oef8191_number_adjust(number, even, even);
     number[OEF8191_NUMBER_BYTES - 1 - (count >> 3)] |= (uint8_t)(1u << (count & 7));

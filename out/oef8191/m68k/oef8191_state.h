@@ -72,7 +72,7 @@ typedef struct {
 } oef8191_nonce_source;
 
 typedef struct {
-    oef8191_sc inverse;
+    oef8191_sc inverse;              /* R^2 / k */
     uint8_t r[OEF8191_SCALAR_BYTES]; /* zero once used */
 } oef8191_nonce;
 #endif
@@ -92,7 +92,10 @@ typedef struct {
 
 typedef struct {
     oef8191_sc a;
-    oef8191_sc spare; /* conversions use it */
+    oef8191_sc spare;
+#ifdef __SDCC
+    oef8191_sc constant_copy;
+#endif
 #if OEF8191_HAS_SIGN
     oef8191_nonce nonce;
 #endif

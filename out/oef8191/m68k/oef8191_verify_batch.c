@@ -6,7 +6,7 @@
 /* Verifying several signatures with one inversion mod n for each OEF8191_BATCH of them. Each gets its own result. */
 #include "oef8191_internal.h"
 
-/* Leaves 1/s in verifier.batch for each item whose result is still OEF8191_OK. */
+/* Leaves what sc_inv gives for s in verifier.batch for each item whose result is still OEF8191_OK. */
 static void invert_together(oef8191_workspace OEF8191_RAM *w, int *results, const oef8191_batch_item *items, uint8_t count)
     OEF8191_STACKED
 {
@@ -24,7 +24,7 @@ static void invert_together(oef8191_workspace OEF8191_RAM *w, int *results, cons
     while (i--) {
         if (!results[i]) {
             oef8191_sc_mul(&w->verifier.batch[i], &w->verifier.batch[i], product);
-            oef8191_sc_from_raw(&w->k, items[i].sig + OEF8191_SCALAR_BYTES);
+            oef8191_sc_from_bytes(&w->k, items[i].sig + OEF8191_SCALAR_BYTES);
             oef8191_sc_mul(product, product, &w->k);
         }
     }

@@ -12,7 +12,7 @@ int oef8191_verify_begin(oef8191_workspace OEF8191_RAM *w, const uint8_t *sig, s
         return OEF8191_ERROR_DIGEST;
     if (!oef8191_scalar_is_valid(sig) || !oef8191_scalar_is_valid(sig + OEF8191_SCALAR_BYTES))
         return OEF8191_ERROR_SIGNATURE;
-    oef8191_sc_from_raw(&w->k, sig + OEF8191_SCALAR_BYTES);
+    oef8191_sc_from_bytes(&w->k, sig + OEF8191_SCALAR_BYTES);
     OEF8191_TICK();
     return OEF8191_OK;
 }
@@ -21,9 +21,10 @@ void oef8191_verify_scalars(oef8191_workspace OEF8191_RAM *w, const uint8_t *sig
     OEF8191_STACKED
 {
     OEF8191_TICK();
-    oef8191_sc_from_raw(&w->verifier.u1, oef8191_reduce_digest(w, digest, length));
-    oef8191_sc_mul(&w->verifier.u1, &w->verifier.u1, &w->k);
-    oef8191_sc_from_raw(&w->phase.scalars.a, sig);
+    oef8191_lower_scalar(w, &w->k);
+    oef8191_sc_from_bytes(&w->verifier.u1, oef8191_shorten_digest(w, digest, length));
+    oef8191_sc_mul(&w->verifier.u1, &w->k, &w->verifier.u1);
+    oef8191_sc_from_bytes(&w->phase.scalars.a, sig);
     oef8191_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
 }
 
@@ -55,7 +56,7 @@ int oef8191_verify_match(oef8191_workspace OEF8191_RAM *w, const uint8_t *r) OEF
     oef8191_normalize(&w->phase.group);
     oef8191_fe_to_bytes(w->number, &w->phase.group.p.x);
     oef8191_sc_from_long(w, &w->k, w->number, OEF8191_FIELD_BYTES);
-    oef8191_sc_to_bytes(w, w->number, OEF8191_SCALAR_BYTES, &w->k);
+    oef8191_sc_to_bytes(w->number, OEF8191_SCALAR_BYTES, &w->k);
     if (oef8191_bytes_less(w->number, r, OEF8191_SCALAR_BYTES) || oef8191_bytes_less(r, w->number, OEF8191_SCALAR_BYTES))
         return OEF8191_ERROR_SIGNATURE;
     return OEF8191_OK;

@@ -17,9 +17,18 @@ typedef oef8191_word OEF8191_MAY_ALIAS unit;
 void oef8191_wipe(void OEF8191_RAM *object, size_t size) OEF8191_STACKED
 {
     volatile unit OEF8191_RAM *next = object;
+#if OEF8191_WORD_BITS == 8
+    /* Counting in one byte is twice as fast. */
+    while (size) {
+        uint8_t count = size > 255 ? 255 : (uint8_t)size;
+        size -= count;
+        do
+            *next++ = 0;
+        while (--count);
+    }
+#else
     for (; size >= sizeof(unit); size -= sizeof(unit))
         *next++ = 0;
-#if OEF8191_WORD_BITS > 8
     while (size--)
         ((volatile uint8_t OEF8191_RAM *)next)[size] = 0;
 #endif

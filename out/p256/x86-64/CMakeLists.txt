@@ -78,8 +78,8 @@ add_library(p256 STATIC
   p256_sc_x86_64.S
   p256_scalar.c
   p256_scalar_long.c
+  p256_scalar_lower.c
   p256_scalar_random.c
-  p256_scalar_read.c
   p256_scan_x86.c
   p256_select.c
   p256_selftest.c

@@ -96,8 +96,8 @@ OBJECTS = \
 	p256_sc_x86_64.o \
 	p256_scalar.o \
 	p256_scalar_long.o \
+	p256_scalar_lower.o \
 	p256_scalar_random.o \
-	p256_scalar_read.o \
 	p256_scan_x86.o \
 	p256_select.o \
 	p256_selftest.o \

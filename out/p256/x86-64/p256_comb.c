@@ -28,7 +28,7 @@ void p256_multiply_generator(p256_workspace P256_RAM *w) P256_STACKED
 {
     const p256_affine P256_ROM *table = p256_comb_table;
     unsigned left, top = (P256_COMB_TEETH - 1) * P256_COMB_TOOTH_STRIDE + P256_COMB_LAST_COLUMN;
-    p256_recode_signs(w, w->number, &w->k, P256_COMB_DIGITS);
+    p256_recode_signs(w->number, &w->k, P256_COMB_DIGITS);
     get(w, table, top);
     p256_take(&w->phase.group, P256_FROM_AFFINE);
     for (left = P256_COMB_BLOCKS * P256_COMB_COLUMNS - 1; left; left--) {

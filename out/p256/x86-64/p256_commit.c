@@ -11,7 +11,7 @@ uint8_t p256_commit(p256_workspace P256_RAM *w, p256_nonce P256_RAM *nonce) P256
     p256_multiply_generator(w);
     p256_fe_to_bytes(w->number, &w->phase.group.p.x);
     p256_sc_from_long(w, &w->phase.scalars.a, w->number, P256_FIELD_BYTES);
-    p256_sc_to_bytes(w, nonce->r, P256_SCALAR_BYTES, &w->phase.scalars.a);
+    p256_sc_to_bytes(nonce->r, P256_SCALAR_BYTES, &w->phase.scalars.a);
     P256_DECLASSIFY(nonce->r, P256_SCALAR_BYTES);
     if (!p256_bytes_any(nonce->r, P256_SCALAR_BYTES))
         return 0;

@@ -15,6 +15,9 @@
 #define P256_HAS_HANDSHAKE            1
 #define P256_HAS_SHA256               1
 
+/* The field */
+#define P256_CONVERTS_BY_PRODUCT      0
+
 /* The machine */
 #define P256_INDEX_BY_SECRET          0
 #define P256_LADDER_BY_ADDRESS        0
@@ -24,7 +27,6 @@
 
 /* The curve */
 #define P256_ORDER_BITS               256
-#define P256_SC_INTEGER_WORDS         4
 #define P256_HAS_COFACTOR             0
 #define P256_TWO_ADICITY              1
 
@@ -34,6 +36,7 @@
 #define P256_SEED_HAS_Z               0
 #define P256_CHUDNOVSKY               1
 #define P256_NEEDS_WEIGHT             0
+#define P256_PREFERS_SQUARES          0
 #define P256_MODIFIED                 0
 
 /* Multiples of G */

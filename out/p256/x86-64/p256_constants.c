@@ -36,6 +36,10 @@ const p256_fe P256_ROM p256_curve_a =
 const p256_fe P256_ROM p256_curve_b =
     {{0xd89cdf6229c4bddf, 0xacf005cd78843090, 0xe5a220abf7212ed6, 0xdc30061d04874834}};
 
+/* 1 */
+const p256_sc P256_ROM p256_scalar_one =
+    {{0x0c46353d039cdaaf, 0x4319055258e8617b, 0x0000000000000000, 0x00000000ffffffff}};
+
 /* 2^256 mod n */
 const p256_sc P256_ROM p256_chunk_radix =
     {{0x83244c95be79eea2, 0x4699799c49bd6fa6, 0x2845b2392b6bec59, 0x66e12d94f3d95620}};

@@ -16,6 +16,7 @@ extern const uint8_t P256_ROM p256_half_order[34];
 extern const p256_fe P256_ROM p256_one;
 extern const p256_fe P256_ROM p256_curve_a;
 extern const p256_fe P256_ROM p256_curve_b;
+extern const p256_sc P256_ROM p256_scalar_one;
 extern const p256_sc P256_ROM p256_chunk_radix;
 extern const uint8_t P256_ROM p256_known_private[32];
 extern const uint8_t P256_ROM p256_known_public[65];

@@ -21,7 +21,7 @@ void p256_truncate(uint8_t P256_RAM *scalar) P256_STACKED
 }
 #endif
 
-const uint8_t *p256_reduce_digest(p256_workspace P256_RAM *w, const uint8_t *digest, size_t length) P256_STACKED
+const uint8_t *p256_shorten_digest(p256_workspace P256_RAM *w, const uint8_t *digest, size_t length) P256_STACKED
 {
     uint8_t P256_RAM *scalar = w->number + (P256_NUMBER_BYTES - P256_SCALAR_BYTES);
     const unsigned taken = length < P256_SCALAR_BYTES ? (unsigned)length : P256_SCALAR_BYTES;
@@ -30,10 +30,5 @@ const uint8_t *p256_reduce_digest(p256_workspace P256_RAM *w, const uint8_t *dig
     if (taken == P256_SCALAR_BYTES)
         p256_truncate(scalar);
 #endif
-    /* It is below 2n, and public. */
-    if (!p256_bytes_less(scalar, P256_ORDER_BYTES, P256_SCALAR_BYTES)) {
-        p256_number_adjust(w->number, 1, 1);
-        p256_number_adjust(w->number, 1, 0);
-    }
     return scalar;
 }

@@ -20,6 +20,6 @@ int p256_ecdh(p256_workspace P256_RAM *w, uint8_t *secret, const uint8_t *priv, 
 {
     if (!p256_scalar_is_valid(priv))
         return p256_finish(w, P256_ERROR_PRIVATE_KEY);
-    p256_sc_from_bytes(&w->k, priv, P256_SCALAR_BYTES);
+    p256_sc_from_bytes(&w->k, priv);
     return p256_finish(w, p256_agree(w, secret, pub, pub_len));
 }

@@ -12,10 +12,10 @@ int p256_ecdh_cofactor(p256_workspace P256_RAM *w, uint8_t *secret, const uint8_
 #if P256_HAS_COFACTOR
     if (!p256_scalar_is_valid(priv))
         return p256_finish(w, P256_ERROR_PRIVATE_KEY);
-    p256_sc_from_bytes(&w->k, priv, P256_SCALAR_BYTES);
+    p256_sc_from_bytes(&w->k, priv);
     p256_sc_load(&w->phase.scalars.a, &p256_cofactor);
     p256_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    p256_sc_to_bytes(w, w->number, P256_SCALAR_BYTES, &w->k);
+    p256_sc_to_bytes(w->number, P256_SCALAR_BYTES, &w->k);
     if (!p256_scalar_is_valid(w->number)) /* n divides the cofactor: every result is infinity */
         return p256_finish(w, P256_ERROR_PUBLIC_KEY);
     return p256_finish(w, p256_agree(w, secret, pub, pub_len));

@@ -18,7 +18,15 @@ int p256_fe_from_bytes(p256_fe P256_RAM *r, const uint8_t *in)
     if (too_large)
         return P256_ERROR_RANGE;
     p256_words_from_bytes(integer, P256_FE_INTEGER_WORDS, in, P256_FIELD_BYTES);
+#if P256_CONVERTS_BY_PRODUCT
+    {
+        p256_fe factor;
+        p256_fe_load(&factor, &p256_factor);
+        p256_fe_mul(r, r, &factor);
+    }
+#else
     p256_fe_encode(r, integer);
+#endif
 #if P256_FIELD_EXTENSION
     p256_wipe(integer, sizeof integer);
 #endif

@@ -8,8 +8,16 @@
 
 void p256_fe_to_bytes(uint8_t *out, const p256_fe P256_RAM *a)
 {
+#if P256_CONVERTS_BY_PRODUCT
+    p256_fe product;
+    p256_word P256_RAM *integer = product.word;
+    p256_wipe(&product, sizeof product);
+    integer[0] = 1;
+    p256_fe_mul(&product, &product, a);
+#else
     p256_word integer[P256_FE_INTEGER_WORDS];
     p256_fe_decode(integer, a);
+#endif
     p256_words_to_bytes(out, P256_FIELD_BYTES, integer, P256_FE_INTEGER_WORDS);
-    p256_wipe(integer, sizeof integer);
+    p256_wipe(integer, P256_FE_INTEGER_WORDS * sizeof *integer);
 }

@@ -1116,7 +1116,7 @@
         save        r15
         reserve     56
 
-        /* t[1] = sqr(p.z) */
+        /* t[3] = sqr(p.z) */
         mov         64(%rdi), %rdx
         mulx        72(%rdi), %r8, %r9
         mulx        80(%rdi), %r10, %r11
@@ -1337,7 +1337,7 @@
         cmovc       %r9, %r12
         cmovc       %rsi, %r13
 
-        /* t[2] = t[1] * q.x */
+        /* t[2] = t[3] * q.x */
         mov         96(%rdi), %rdx
         mulx        %r11, %r8, %r9
         mulx        %rax, %r10, %rcx
@@ -1456,7 +1456,7 @@
         cmovc       %r9, %r12
         cmovc       %rcx, %r13
 
-        /* t[0] = t[0] * t[1] */
+        /* t[0] = t[0] * t[3] */
         mov         40(%rsp), %rdx
         mulx        %rbx, %r8, %r9
         mulx        32(%rsp), %r10, %r11
@@ -2749,7 +2749,7 @@
         cmovc       %r9, %r12
         cmovc       %r11, %r13
 
-        /* t[1] = sqr(p.z) */
+        /* t[3] = sqr(p.z) */
         mov         64(%rdi), %rdx
         mulx        72(%rdi), %r8, %r9
         mulx        80(%rdi), %r10, %r11
@@ -2976,7 +2976,7 @@
         cmovc       %r9, %r12
         cmovc       %rbx, %r13
 
-        /* t[2] = t[1] * q.x */
+        /* t[2] = t[3] * q.x */
         mov         96(%rdi), %rdx
         mulx        %r11, %r8, %r9
         mulx        %rax, %r10, %rcx
@@ -3095,7 +3095,7 @@
         cmovc       %r9, %r12
         cmovc       %rcx, %r13
 
-        /* t[0] = t[0] * t[1] */
+        /* t[0] = t[0] * t[3] */
         mov         104(%rsp), %rdx
         mulx        %rsi, %r8, %r9
         mulx        96(%rsp), %r10, %r11

@@ -15,7 +15,7 @@ static void recode_naf(p256_workspace P256_RAM *w, int8_t P256_RAM *naf, const p
 {
     uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below */
     unsigned i;
-    p256_sc_to_bytes(w, w->number, P256_NUMBER_BYTES, k);
+    p256_sc_to_bytes(w->number, P256_NUMBER_BYTES, k);
     window = w->number[P256_NUMBER_BYTES - 1] & ((1u << P256_NAF_WIDTH) - 1);
     for (i = P256_NAF_WIDTH; i <= P256_ORDER_BITS + P256_NAF_WIDTH; i++) {
         int8_t digit = 0;
@@ -58,18 +58,17 @@ static void add_key_column(p256_workspace P256_RAM *w, const p256_affine P256_RA
 }
 #endif
 
-/* All recoding comes first: scalars and points share memory. */
 static void set_up(p256_workspace P256_RAM *w, const p256_prepared_key P256_RAM *key) P256_STACKED
 {
     (void)key;
 #if P256_COMB_TEETH
-    p256_recode_signs(w, w->verifier.number, &w->verifier.u1, P256_COMB_DIGITS);
+    p256_recode_signs(w->verifier.number, &w->verifier.u1, P256_COMB_DIGITS);
 #else
     recode_naf(w, w->verifier.naf[NAF_OF_G], &w->verifier.u1);
 #endif
 #if P256_KEY_TEETH
     if (key)
-        p256_recode_signs(w, w->number, &w->k, P256_KEY_DIGITS);
+        p256_recode_signs(w->number, &w->k, P256_KEY_DIGITS);
 #endif
 #if P256_VERIFY_INTERLEAVED
     if (!key) {

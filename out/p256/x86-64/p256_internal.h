@@ -50,29 +50,27 @@ void p256_load(void P256_RAM *to, const void P256_ROM *from, unsigned size) P256
 /* Wipes the workspace's secrets and the stack that calls have used. Returns `status`. */
 int p256_finish(p256_workspace P256_RAM *w, int status) P256_STACKED;
 
-/* Scalars. Those functions that take the workspace use phase.scalars.spare. */
+/* Scalars are plain integers below n, never converted. So with R for Montgomery's factor, sc_mul gives a b / R, for a b
+   of any words, and sc_inv gives R^2 / a. A constant is stored times R. Functions here use phase.scalars.spare. */
 
 #define P256_ORDER_BYTES    (p256_order + (P256_NUMBER_BYTES - P256_SCALAR_BYTES))
 #define P256_BIT(number, i) ((uint8_t)((number)[P256_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
 uint8_t p256_scalar_is_valid(const uint8_t *scalar) P256_STACKED;
-/* Reduces at most sizeof(p256_sc) bytes mod n. */
-void p256_sc_from_bytes(p256_sc P256_RAM *r, const uint8_t *bytes, unsigned length) P256_STACKED;
+#define p256_sc_from_bytes(r, bytes)       p256_words_from_bytes((r)->word, P256_SC_WORDS, bytes, P256_SCALAR_BYTES)
+#define p256_sc_to_bytes(bytes, length, a) p256_words_to_bytes(bytes, length, (a)->word, P256_SC_WORDS)
+/* r = bytes mod n */
 void p256_sc_from_long(p256_workspace P256_RAM *w, p256_sc P256_RAM *r, const uint8_t *bytes, unsigned length)
     P256_STACKED;
-void p256_sc_to_bytes(p256_workspace P256_RAM *w, uint8_t *bytes, unsigned length, const p256_sc P256_RAM *a)
-    P256_STACKED;
-/* A scalar below n as it is, with no conversion: it stands for itself over the stored form's factor. That factor stays
-   in sums and in products with converted scalars, and cancels in quotients. Stored scalars are always below n. */
-#define p256_sc_from_raw(r, bytes) p256_words_from_bytes((r)->word, P256_SC_WORDS, bytes, P256_SCALAR_BYTES)
-#define p256_sc_to_raw(bytes, a)   p256_words_to_bytes(bytes, P256_SCALAR_BYTES, (a)->word, P256_SC_WORDS)
+/* r = r / R mod n, whatever its words are. */
+void p256_lower_scalar(p256_workspace P256_RAM *w, p256_sc P256_RAM *r) P256_STACKED;
 /* k = random mod n. Returns whether that is non-zero, which is public. */
 uint8_t p256_scalar_from_random(p256_workspace P256_RAM *w, const uint8_t *random) P256_STACKED;
 /* Shifts SCALAR_BYTES down to ORDER_BITS. */
 void p256_truncate(uint8_t P256_RAM *scalar) P256_STACKED;
-/* The digest's leading ORDER_BITS, mod n, as SCALAR_BYTES within w->number. */
-const uint8_t *p256_reduce_digest(p256_workspace P256_RAM *w, const uint8_t *digest, size_t length) P256_STACKED;
+/* The digest's leading ORDER_BITS, as SCALAR_BYTES within w->number. */
+const uint8_t *p256_shorten_digest(p256_workspace P256_RAM *w, const uint8_t *digest, size_t length) P256_STACKED;
 void p256_set_number(p256_workspace P256_RAM *w, const uint8_t *bytes, unsigned length) P256_STACKED;
 /* number = (negate ? -number : number) + (add ? n : 0) */
 void p256_number_adjust(uint8_t P256_RAM *number, uint8_t negate, uint8_t add) P256_STACKED;
@@ -133,9 +131,9 @@ uint8_t p256_respond(p256_workspace P256_RAM *w, uint8_t *sig, const uint8_t *pr
 #if P256_HAS_VERIFY
 /* Verifying, in the order of use. */
 
-/* Checks the ranges, and sets k = s, raw. */
+/* Checks the ranges, and sets k = s. */
 int p256_verify_begin(p256_workspace P256_RAM *w, const uint8_t *sig, size_t digest_length) P256_STACKED;
-/* From k = 1/s, sets verifier.u1 = e/s and k = r/s. */
+/* From k = R^2 / s, sets verifier.u1 = e/s and k = r/s. */
 void p256_verify_scalars(p256_workspace P256_RAM *w, const uint8_t *sig, const uint8_t *digest, size_t length)
     P256_STACKED;
 /* p = u1 * G + k * base */

@@ -3,19 +3,27 @@
  *   ecgen build p256 --target x86-64
  */
 
-/* Adding an affine point in Jacobian coordinates, x = X / Z^2 and y = Y / Z^3: 8M + 3S. */
+/* Adding an affine point in Jacobian coordinates, x = X / Z^2 and y = Y / Z^3: 8M + 3S or 7M + 4S. */
 #include "p256_internal.h"
 
 void (p256_add_affine)(p256_group P256_RAM *s)
 {
-    p256_fe_sqr(&s->t[1], &s->p.z);
+    p256_fe_sqr(&s->t[3], &s->p.z);
     p256_fe_mul(&s->t[0], &s->p.z, &s->q.y);
-    p256_fe_mul(&s->t[2], &s->t[1], &s->q.x);
-    p256_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+    p256_fe_mul(&s->t[2], &s->t[3], &s->q.x);
+    p256_fe_mul(&s->t[0], &s->t[0], &s->t[3]);
     p256_fe_sub(&s->t[1], &s->t[2], &s->p.x); /* H */
     p256_fe_sub(&s->t[0], &s->t[0], &s->p.y); /* R */
     p256_fe_sqr(&s->t[2], &s->t[1]);
+#if P256_PREFERS_SQUARES
+    p256_fe_add(&s->p.z, &s->p.z, &s->t[1]);
+    p256_fe_sqr(&s->p.z, &s->p.z);
+    p256_fe_sub(&s->p.z, &s->p.z, &s->t[3]);
+    p256_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
+    p256_fe_half(&s->p.z, &s->p.z); /* Z H */
+#else
     p256_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+#endif
     p256_fe_mul(&s->t[3], &s->t[2], &s->t[1]); /* H^3 */
     p256_fe_mul(&s->t[2], &s->t[2], &s->p.x);  /* V = X H^2 */
     p256_fe_sqr(&s->p.x, &s->t[0]);

@@ -3,14 +3,22 @@
  *   ecgen build p256 --target x86-64
  */
 
-/* Doubling in Jacobian coordinates for a = -3: 4M + 4S. Halving the slope saves the small multiples. */
+/* Doubling in Jacobian coordinates for a = -3: 4M + 4S or 3M + 5S. Halving the slope saves the small multiples. */
 #include "p256_internal.h"
 
 void (p256_double)(p256_group P256_RAM *s)
 {
     p256_fe_sqr(&s->t[0], &s->p.z);
     p256_fe_sqr(&s->t[2], &s->p.y);
+#if P256_PREFERS_SQUARES
+    p256_fe_add(&s->p.z, &s->p.y, &s->p.z);
+    p256_fe_sqr(&s->p.z, &s->p.z);
+    p256_fe_sub(&s->p.z, &s->p.z, &s->t[0]);
+    p256_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
+    p256_fe_half(&s->p.z, &s->p.z); /* Y Z */
+#else
     p256_fe_mul(&s->p.z, &s->p.y, &s->p.z);
+#endif
     p256_fe_sub(&s->t[1], &s->p.x, &s->t[0]);
     p256_fe_add(&s->t[0], &s->p.x, &s->t[0]);
     p256_fe_mul(&s->t[0], &s->t[0], &s->t[1]);

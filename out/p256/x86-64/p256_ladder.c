@@ -58,7 +58,7 @@ void p256_multiply(p256_workspace P256_RAM *w) P256_STACKED
 {
     p256_group P256_RAM *s = &w->phase.group;
     uint8_t negated;
-    p256_sc_to_bytes(w, w->number, P256_NUMBER_BYTES, &w->k);
+    p256_sc_to_bytes(w->number, P256_NUMBER_BYTES, &w->k);
     negated = p256_bytes_less(p256_half_order, w->number, P256_NUMBER_BYTES);
     p256_number_adjust(w->number, negated, negated);
     climb(w);

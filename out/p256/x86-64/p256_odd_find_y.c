@@ -20,11 +20,10 @@ uint8_t p256_sign_bit_var(p256_workspace P256_RAM *w) P256_STACKED
             break;
     }
     p256_fe_to_bytes(w->number, &s->t[0]);
-    return w->number[P256_FIELD_BYTES - 1] & 1;
 #else
-    p256_fe_decode(s->t[0].word, &s->q.y);
-    return (uint8_t)(s->t[0].word[0] & 1);
+    p256_fe_to_bytes(w->number, &s->q.y);
 #endif
+    return w->number[P256_FIELD_BYTES - 1] & 1;
 }
 
 void p256_find_y_var(p256_workspace P256_RAM *w, uint8_t sign_bit) P256_STACKED
@@ -37,6 +36,9 @@ void p256_find_y_var(p256_workspace P256_RAM *w, uint8_t sign_bit) P256_STACKED
 #else
     p256_square_root_var(s);
 #endif
-    if (p256_sign_bit_var(w) != sign_bit)
-        p256_fe_neg(&s->q.y, &s->q.y);
+    if (p256_sign_bit_var(w) != sign_bit) {
+        /* An image that only verifies then needs no fe_neg. */
+        p256_fe_sub(&s->t[0], &s->q.y, &s->q.y);
+        p256_fe_sub(&s->q.y, &s->t[0], &s->q.y);
+    }
 }

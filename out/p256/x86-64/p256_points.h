@@ -100,8 +100,7 @@ void p256_normalize(p256_group P256_RAM *s) P256_STACKED;
 /* Signed digits and tables. */
 
 /* Writes k as `count` digits of +1 or -1, each times a power of two. Digit i is +1 if bit i + 1 of `number` is set. */
-void p256_recode_signs(p256_workspace P256_RAM *w, uint8_t P256_RAM *number, const p256_sc P256_RAM *k,
-                        unsigned count) P256_STACKED;
+void p256_recode_signs(uint8_t P256_RAM *number, const p256_sc P256_RAM *k, unsigned count) P256_STACKED;
 /* Reads `teeth` digits, from `top` down. Returns the entry that holds their sum; flag is set if it is to be negated. */
 uint8_t p256_signed_index(p256_group P256_RAM *s, const uint8_t P256_RAM *number, unsigned top, uint8_t teeth,
                            unsigned stride) P256_STACKED;

@@ -19,7 +19,7 @@ int p256_public_key(p256_workspace P256_RAM *w, uint8_t *pub, const uint8_t *pri
 {
     if (!p256_scalar_is_valid(priv))
         return p256_finish(w, P256_ERROR_PRIVATE_KEY);
-    p256_sc_from_bytes(&w->k, priv, P256_SCALAR_BYTES);
+    p256_sc_from_bytes(&w->k, priv);
     p256_write_public_key(w, pub);
     return p256_finish(w, P256_OK);
 }

@@ -10,13 +10,14 @@ uint8_t p256_respond(p256_workspace P256_RAM *w, uint8_t *sig, const uint8_t *pr
                       const p256_nonce P256_RAM *nonce, const uint8_t *digest, size_t length) P256_STACKED
 {
     P256_TICK();
-    p256_sc_from_raw(&w->k, priv);
-    p256_sc_from_bytes(&w->phase.scalars.a, nonce->r, P256_SCALAR_BYTES);
+    p256_sc_from_bytes(&w->k, priv);
+    p256_sc_from_bytes(&w->phase.scalars.a, nonce->r);
     p256_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
-    p256_sc_from_raw(&w->phase.scalars.a, p256_reduce_digest(w, digest, length));
+    p256_sc_from_bytes(&w->phase.scalars.a, p256_shorten_digest(w, digest, length));
+    p256_lower_scalar(w, &w->phase.scalars.a);
     p256_sc_add(&w->k, &w->k, &w->phase.scalars.a);
     p256_sc_mul(&w->k, &w->k, &nonce->inverse);
-    p256_sc_to_raw(w->number, &w->k);
+    p256_sc_to_bytes(w->number, P256_SCALAR_BYTES, &w->k);
     P256_DECLASSIFY(w->number, P256_SCALAR_BYTES);
     if (!p256_bytes_any(w->number, P256_SCALAR_BYTES))
         return 0;

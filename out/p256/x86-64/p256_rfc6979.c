@@ -65,5 +65,5 @@ void p256_derive_nonce(p256_workspace P256_RAM *w, const uint8_t *priv, const ui
             break;
         stir(source, 0, NULL, NULL, NULL);
     }
-    p256_sc_from_bytes(&w->k, w->number, P256_SCALAR_BYTES);
+    p256_sc_from_bytes(&w->k, w->number);
 }

@@ -82,9 +82,6 @@ void p256_sc_add(P256_RAM p256_sc *r, const P256_RAM p256_sc *P256_ARG a, const 
 /* r = a */
 void p256_sc_copy(P256_RAM p256_sc *r, const P256_RAM p256_sc *P256_ARG a);
 
-/* x = the integer of a, below n */
-void p256_sc_decode(P256_RAM p256_word *x, const P256_RAM p256_sc *P256_ARG a);
-
 /* u, v, q, r = the matrix of the next 62 steps, each plus 2^62 */
 void p256_sc_divsteps(P256_RAM p256_word *state);
 
@@ -100,13 +97,10 @@ void p256_sc_divsteps_finish(P256_RAM p256_sc *r, const P256_RAM p256_word *P256
 /* zeta = -1, f = the modulus, g = a, d = 0; f and g plus 2^256 */
 void p256_sc_divsteps_start(P256_RAM p256_word *state, const P256_RAM p256_sc *P256_ARG a);
 
-/* r = the element for any integer x */
-void p256_sc_encode(P256_RAM p256_sc *r, const P256_RAM p256_word *P256_ARG x);
-
 /* r = 1 / a, and 0 for 0, by 10 batches of 62 division steps */
 void p256_sc_inv(P256_RAM p256_sc *r, const P256_RAM p256_sc *P256_ARG a);
 
-/* r = a * b */
+/* r = a * b, whatever the words of b are */
 void p256_sc_mul(P256_RAM p256_sc *r, const P256_RAM p256_sc *P256_ARG a, const P256_RAM p256_sc *P256_ARG b);
 
 #ifdef __cplusplus

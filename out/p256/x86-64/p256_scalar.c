@@ -3,7 +3,7 @@
  *   ecgen build p256 --target x86-64
  */
 
-/* A scalar's range, and its bytes. */
+/* A scalar's range. */
 #include "p256_internal.h"
 
 uint8_t p256_scalar_is_valid(const uint8_t *scalar) P256_STACKED
@@ -12,11 +12,4 @@ uint8_t p256_scalar_is_valid(const uint8_t *scalar) P256_STACKED
     valid &= p256_bytes_less(scalar, P256_ORDER_BYTES, P256_SCALAR_BYTES);
     P256_DECLASSIFY(&valid, sizeof valid);
     return valid;
-}
-
-void p256_sc_to_bytes(p256_workspace P256_RAM *w, uint8_t *bytes, unsigned length, const p256_sc P256_RAM *a)
-    P256_STACKED
-{
-    p256_sc_decode(w->phase.scalars.spare.word, a);
-    p256_words_to_bytes(bytes, length, w->phase.scalars.spare.word, P256_SC_INTEGER_WORDS);
 }

@@ -6,19 +6,28 @@
 /* Numbers of any length, mod n. */
 #include "p256_internal.h"
 
-#define CHUNK (P256_SC_INTEGER_WORDS * (P256_WORD_BITS / 8u))
+#define CHUNK (P256_SC_WORDS * (P256_WORD_BITS / 8u))
+
+#ifdef __SDCC
+#define IN_RAM(constant) (p256_sc_load(&w->phase.scalars.constant_copy, &(constant)), &w->phase.scalars.constant_copy)
+#else
+#define IN_RAM(constant) (&(constant))
+#endif
 
 void p256_sc_from_long(p256_workspace P256_RAM *w, p256_sc P256_RAM *r, const uint8_t *bytes, unsigned length)
     P256_STACKED
 {
+    p256_sc P256_RAM *chunk = &w->phase.scalars.spare;
     unsigned done = length;
     while (done > CHUNK)
         done -= CHUNK;
-    p256_sc_from_bytes(r, bytes, done);
+    p256_words_from_bytes(r->word, P256_SC_WORDS, bytes, done);
+    if (done == length)
+        p256_sc_mul(r, IN_RAM(p256_scalar_one), r);
     for (; done < length; done += CHUNK) {
-        p256_sc_load(&w->phase.scalars.spare, &p256_chunk_radix);
-        p256_sc_mul(r, r, &w->phase.scalars.spare);
-        p256_sc_from_bytes(&w->phase.scalars.spare, bytes + done, CHUNK);
-        p256_sc_add(r, r, &w->phase.scalars.spare);
+        p256_words_from_bytes(chunk->word, P256_SC_WORDS, bytes + done, CHUNK);
+        p256_sc_mul(chunk, IN_RAM(p256_scalar_one), chunk);
+        p256_sc_mul(r, IN_RAM(p256_chunk_radix), r);
+        p256_sc_add(r, r, chunk);
     }
 }

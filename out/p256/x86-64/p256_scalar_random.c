@@ -9,6 +9,6 @@
 uint8_t p256_scalar_from_random(p256_workspace P256_RAM *w, const uint8_t *random) P256_STACKED
 {
     p256_sc_from_long(w, &w->k, random, P256_RANDOM_BYTES);
-    p256_sc_to_bytes(w, w->number, P256_SCALAR_BYTES, &w->k);
+    p256_sc_to_bytes(w->number, P256_SCALAR_BYTES, &w->k);
     return p256_scalar_is_valid(w->number);
 }

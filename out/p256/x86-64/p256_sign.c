@@ -6,6 +6,17 @@
 /* Signing with a derived nonce. */
 #include "p256_internal.h"
 
+static const uint8_t *reduce_digest(p256_workspace P256_RAM *w, const uint8_t *digest, size_t length) P256_STACKED
+{
+    const uint8_t *scalar = p256_shorten_digest(w, digest, length);
+    /* It is below 2n, and public. */
+    if (!p256_bytes_less(scalar, P256_ORDER_BYTES, P256_SCALAR_BYTES)) {
+        p256_number_adjust(w->number, 1, 1);
+        p256_number_adjust(w->number, 1, 0);
+    }
+    return scalar;
+}
+
 static int sign(p256_workspace P256_RAM *w, uint8_t *sig, const uint8_t *priv, const uint8_t *digest, size_t length,
                 const uint8_t *random) P256_STACKED
 {
@@ -16,7 +27,7 @@ static int sign(p256_workspace P256_RAM *w, uint8_t *sig, const uint8_t *priv, c
         return P256_ERROR_PRIVATE_KEY;
     /* Only a toy curve ever gives r = 0 or s = 0. Deriving afresh then lets the hash share memory with the points. */
     for (attempt = 0; attempt < 255; attempt++) {
-        p256_derive_nonce(w, priv, p256_reduce_digest(w, digest, length), random, attempt);
+        p256_derive_nonce(w, priv, reduce_digest(w, digest, length), random, attempt);
         if (p256_commit(w, &w->phase.scalars.nonce) &&
             p256_respond(w, sig, priv, &w->phase.scalars.nonce, digest, length))
             return P256_OK;

@@ -7,12 +7,11 @@
    An even k is recoded as n - k, which is odd, with every sign reversed. */
 #include "p256_internal.h"
 
-void p256_recode_signs(p256_workspace P256_RAM *w, uint8_t P256_RAM *number, const p256_sc P256_RAM *k,
-                        unsigned count) P256_STACKED
+void p256_recode_signs(uint8_t P256_RAM *number, const p256_sc P256_RAM *k, unsigned count) P256_STACKED
 {
     uint8_t even, flip;
     unsigned i;
-    p256_sc_to_bytes(w, number, P256_NUMBER_BYTES, k);
+    p256_sc_to_bytes(number, P256_NUMBER_BYTES, k);
     even = (uint8_t)(~number[P256_NUMBER_BYTES - 1] & 1);
     p256_number_adjust(number, even, even);
     number[P256_NUMBER_BYTES - 1 - (count >> 3)] |= (uint8_t)(1u << (count & 7));

@@ -72,7 +72,7 @@ typedef struct {
 } p256_nonce_source;
 
 typedef struct {
-    p256_sc inverse;
+    p256_sc inverse;              /* R^2 / k */
     uint8_t r[P256_SCALAR_BYTES]; /* zero once used */
 } p256_nonce;
 #endif
@@ -92,7 +92,10 @@ typedef struct {
 
 typedef struct {
     p256_sc a;
-    p256_sc spare; /* conversions use it */
+    p256_sc spare;
+#ifdef __SDCC
+    p256_sc constant_copy;
+#endif
 #if P256_HAS_SIGN
     p256_nonce nonce;
 #endif

@@ -6,7 +6,7 @@
 /* Verifying several signatures with one inversion mod n for each P256_BATCH of them. Each gets its own result. */
 #include "p256_internal.h"
 
-/* Leaves 1/s in verifier.batch for each item whose result is still P256_OK. */
+/* Leaves what sc_inv gives for s in verifier.batch for each item whose result is still P256_OK. */
 static void invert_together(p256_workspace P256_RAM *w, int *results, const p256_batch_item *items, uint8_t count)
     P256_STACKED
 {
@@ -24,7 +24,7 @@ static void invert_together(p256_workspace P256_RAM *w, int *results, const p256
     while (i--) {
         if (!results[i]) {
             p256_sc_mul(&w->verifier.batch[i], &w->verifier.batch[i], product);
-            p256_sc_from_raw(&w->k, items[i].sig + P256_SCALAR_BYTES);
+            p256_sc_from_bytes(&w->k, items[i].sig + P256_SCALAR_BYTES);
             p256_sc_mul(product, product, &w->k);
         }
     }

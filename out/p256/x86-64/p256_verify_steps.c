@@ -12,7 +12,7 @@ int p256_verify_begin(p256_workspace P256_RAM *w, const uint8_t *sig, size_t dig
         return P256_ERROR_DIGEST;
     if (!p256_scalar_is_valid(sig) || !p256_scalar_is_valid(sig + P256_SCALAR_BYTES))
         return P256_ERROR_SIGNATURE;
-    p256_sc_from_raw(&w->k, sig + P256_SCALAR_BYTES);
+    p256_sc_from_bytes(&w->k, sig + P256_SCALAR_BYTES);
     P256_TICK();
     return P256_OK;
 }
@@ -21,9 +21,10 @@ void p256_verify_scalars(p256_workspace P256_RAM *w, const uint8_t *sig, const u
     P256_STACKED
 {
     P256_TICK();
-    p256_sc_from_raw(&w->verifier.u1, p256_reduce_digest(w, digest, length));
-    p256_sc_mul(&w->verifier.u1, &w->verifier.u1, &w->k);
-    p256_sc_from_raw(&w->phase.scalars.a, sig);
+    p256_lower_scalar(w, &w->k);
+    p256_sc_from_bytes(&w->verifier.u1, p256_shorten_digest(w, digest, length));
+    p256_sc_mul(&w->verifier.u1, &w->k, &w->verifier.u1);
+    p256_sc_from_bytes(&w->phase.scalars.a, sig);
     p256_sc_mul(&w->k, &w->k, &w->phase.scalars.a);
 }
 
@@ -55,7 +56,7 @@ int p256_verify_match(p256_workspace P256_RAM *w, const uint8_t *r) P256_STACKED
     p256_normalize(&w->phase.group);
     p256_fe_to_bytes(w->number, &w->phase.group.p.x);
     p256_sc_from_long(w, &w->k, w->number, P256_FIELD_BYTES);
-    p256_sc_to_bytes(w, w->number, P256_SCALAR_BYTES, &w->k);
+    p256_sc_to_bytes(w->number, P256_SCALAR_BYTES, &w->k);
     if (p256_bytes_less(w->number, r, P256_SCALAR_BYTES) || p256_bytes_less(r, w->number, P256_SCALAR_BYTES))
         return P256_ERROR_SIGNATURE;
     return P256_OK;

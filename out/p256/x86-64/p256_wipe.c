@@ -17,9 +17,18 @@ typedef p256_word P256_MAY_ALIAS unit;
 void p256_wipe(void P256_RAM *object, size_t size) P256_STACKED
 {
     volatile unit P256_RAM *next = object;
+#if P256_WORD_BITS == 8
+    /* Counting in one byte is twice as fast. */
+    while (size) {
+        uint8_t count = size > 255 ? 255 : (uint8_t)size;
+        size -= count;
+        do
+            *next++ = 0;
+        while (--count);
+    }
+#else
     for (; size >= sizeof(unit); size -= sizeof(unit))
         *next++ = 0;
-#if P256_WORD_BITS > 8
     while (size--)
         ((volatile uint8_t P256_RAM *)next)[size] = 0;
 #endif

@@ -160,7 +160,7 @@ def test_field_kernels(source: str, settings: str, tmp_path: Path) -> None:
     target, library = open_x86(source, settings.split(), tmp_path)
     names = [f"fe_{operation}" for operation in OPERATIONS]
     names += ["fe_half"] * (library.fields["fe"].layout.field.kind != "binary")
-    names += ["sc_mul", "sc_inv", "sc_encode", "sc_decode"] * ("sc" in library.fields and not settings)
+    names += ["sc_mul", "sc_inv"] * ("sc" in library.fields and not settings)
     kernels = [routine for routine in library.closure(names) if isinstance(routine, Kernel)]
     shared = assemble(target, kernels, tmp_path)
     for kernel in kernels:

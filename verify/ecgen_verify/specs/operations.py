@@ -1,6 +1,7 @@
 """The field operations of docs/kernels.md. A stored element is its value times the layout's factor."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from ecgen_verify.algebra.integers import Goal, Term
 from ecgen_verify.algebra.transform import substitute
@@ -145,9 +146,8 @@ def find(layout: Layout, operation: str) -> tuple[tuple[Parameter, ...], Meaning
         return Parameter("t", (part,) * (2 * layout.coefficients - 1), writes)
 
     def integer(writes: bool) -> Parameter:
-        largest = (1 << layout.integer_words * layout.word_bits if layout.name == "sc" else field.q) - 1
         overlap = None if kind == "extension" else layout.name
-        return Parameter("x", (Part(layout.integer_words, None if writes else largest),), writes, overlap)
+        return Parameter("x", (Part(layout.integer_words, None if writes else field.q - 1),), writes, overlap)
 
     def subfield(writes: bool) -> Parameter:
         return Parameter("c", (Part(layout.coefficient_words, None if writes else layout.bound),), writes)
@@ -170,6 +170,9 @@ def find(layout: Layout, operation: str) -> tuple[tuple[Parameter, ...], Meaning
         ),
         "is_zero": ((Parameter("flag", (Part(1, None),), writes=True), a), lambda call: [staged.is_zero(call)]),
     }
+    if layout.name == "sc":
+        any_words = Part(layout.words, (1 << layout.words * layout.word_bits) - 1)
+        table["mul"] = (r, a, replace(b, parts=(any_words,))), _mul
     if kind != "binary":
         table["half"] = (r, a), _linear(2, a=1)
     if kind == "prime":

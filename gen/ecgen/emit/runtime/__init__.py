@@ -32,7 +32,8 @@ def plan_runtime(context: RuntimeContext) -> RuntimePlan:
         "runtime/public.h.j2", description=context.description, options=context.options, macros=macros, sizes=sizes
     )
 
-    data = constants.field_constants(field) | (constants.curve_constants(context, methods, macros) if methods else {})
+    data = constants.field_constants(context.fe)
+    data |= constants.curve_constants(context, methods, macros) if methods else {}
     data = {name: constant for name, constant in data.items() if name in reached.names}
     files |= _data_files(data)
 

@@ -19,9 +19,13 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
     for part in ("sign", "verify", "ecdh", "handshake"):
         config["Parts"][f"HAS_{part.upper()}"] = part in parts
     config["Parts"]["HAS_SHA256"] = bool(parts & {"sign", "verify"})
+    # Montgomery's product converts both ways, in less code than two kernels take.
+    fe = context.fe
+    shares = context.options.looped and fe.field.kind == "prime" and fe.factor != 1 and fe.complete
+    config["The field"] = {"CONVERTS_BY_PRODUCT": shares}
     if methods is not None:
-        config["The machine"] = _machine(context)
-        config["The curve"] = _curve(context, methods.costs.curve)
+        config["The machine"] = _machine(context, methods)
+        config["The curve"] = _curve(methods.costs.curve)
         config["Coordinates"] = _coordinates(methods)
         config["Multiples of G"] = _generator(methods)
         config["Multiples of any point"] = _any_point(context, methods)
@@ -34,13 +38,11 @@ def flatten(config: Config) -> dict[str, int]:
     return {name: value for group in config.values() for name, value in group.items()}
 
 
-def _machine(context: RuntimeContext) -> dict[str, int]:
+def _machine(context: RuntimeContext, methods: Methods) -> dict[str, int]:
     external = context.options["sha256"] == "external"
-    # A fused rung, swaps and all, beats a step that is told its addresses.
-    fused = context.options.values.get("fuse") == "yes" and not context.options.looped
     return {
         "INDEX_BY_SECRET": context.options.may_index_by_secret,
-        "LADDER_BY_ADDRESS": context.options.may_index_by_secret and not fused,
+        "LADDER_BY_ADDRESS": methods.costs.ladder_by_address,
         "X86_VECTORS": context.target == "x86-64",
         "EXTERNAL_SHA256": external,
         "HMAC_MIDSTATES": not external and not context.options.looped and _has_memory_to_spare(context),
@@ -52,12 +54,10 @@ def _has_memory_to_spare(context: RuntimeContext) -> bool:
     return context.word_bits > 8 or "verify" in context.options.parts
 
 
-def _curve(context: RuntimeContext, curve: Curve) -> dict[str, int]:
-    assert context.sc is not None
+def _curve(curve: Curve) -> dict[str, int]:
     field = curve.field
     macros = {
         "ORDER_BITS": curve.order.bit_length(),
-        "SC_INTEGER_WORDS": context.sc.integer_words,
         "HAS_COFACTOR": curve.cofactor > 1,
     }
     if isinstance(field, BinaryField):
@@ -83,6 +83,7 @@ def _coordinates(methods: Methods) -> dict[str, int]:
         "SEED_HAS_Z": costs.formulas == "lambda" and costs.coordinates == "chudnovsky",
         "CHUDNOVSKY": costs.coordinates == "chudnovsky",
         "NEEDS_WEIGHT": costs.formulas == "jacobian" and costs.doubling == "general",
+        "PREFERS_SQUARES": costs.gain_by_square > 0,
         "MODIFIED": costs.keeps_weight,
     }
 

@@ -58,10 +58,12 @@ def lay_out(items: Sequence[str], array: bool) -> list[str]:
     return lines
 
 
-def field_constants(field: Field) -> dict[str, Constant]:
+def field_constants(fe: Layout) -> dict[str, Constant]:
+    field = fe.field
     known = cache(partial(answers.field_answers, field))
     largest = _bytes("q - 1", lambda: (field.q - 1).to_bytes(field.byte_length, "big"))
-    return {"largest_element": largest} | _known(_KNOWN_FIELD, known)
+    factor = _element(fe, "the factor of the stored form, as an element", lambda: fe.factor)
+    return {"largest_element": largest, "factor": factor} | _known(_KNOWN_FIELD, known)
 
 
 def _known(names: Sequence[str], known: Callable[[], Mapping[str, bytes]]) -> dict[str, Constant]:
@@ -75,7 +77,7 @@ def curve_constants(context: RuntimeContext, methods: Methods, macros: Mapping[s
     curve, fe, sc = methods.costs.curve, context.fe, context.sc
     assert sc is not None
     field, n, size = curve.field, curve.order, macros["NUMBER_BYTES"]
-    radix_bits = sc.integer_words * context.word_bits
+    radix_bits = sc.words * context.word_bits
     digest = answers.field_answers(field)["known_digest"]
     found = {
         "order": _bytes("n", lambda: n.to_bytes(size, "big")),
@@ -84,6 +86,7 @@ def curve_constants(context: RuntimeContext, methods: Methods, macros: Mapping[s
         "curve_a": _element(fe, "a", lambda: curve.a),
         "curve_b": _element(fe, "b", lambda: curve.b),
         "cofactor": _element(sc, "the cofactor mod n", lambda: curve.cofactor % n),
+        "scalar_one": _element(sc, "1", lambda: 1),
         "chunk_radix": _element(sc, f"2^{radix_bits} mod n", lambda: pow(2, radix_bits, n)),
     }
     found |= _known(_KNOWN_CURVE, cache(partial(answers.curve_answers, curve, digest, context.options.parts)))

@@ -41,6 +41,11 @@ class Costs:
         unit = self.context.costs
         return mul * unit["fe_mul"] + sqr * unit["fe_sqr"] + add * unit["fe_add"] + inv * unit["fe_inv"]
 
+    @property
+    def gain_by_square(self) -> float:
+        """Of taking ab from (a + b)^2, where a Jacobian formula has a^2 and b^2 anyway."""
+        return max(0, self.of(1) - self.of(0, 1, 4.5)) if self.formulas == "jacobian" else 0
+
     def doublings(self, count: float) -> float:
         """Of one run."""
         if self.coordinates == "affine":
@@ -48,14 +53,14 @@ class Costs:
         if self.binary:
             return count * self.of(4 + (self.curve.a > 1), 4, 5)
         if self.doubling != "general":
-            return count * (self.of(4, 4, 8) if self.doubling == "minus3" else self.of(3, 4, 6))
+            return count * (self.of(4, 4, 8) - self.gain_by_square if self.doubling == "minus3" else self.of(3, 4, 6))
         return count * self.of(4, 4, 7) + (min(count, 1) if self.keeps_weight else count) * self.of(0, 2, 0.5)
 
     @property
     def addition(self) -> float:
         """Of an affine point, with fetching it and choosing its sign."""
         counts = {"affine": (2, 1, 6, 1), "lambda": (8, 2, 5, 0), "lopez_dahab": (8 + (self.curve.a > 1), 5, 9, 0)}
-        return self.of(*counts.get(self.formulas, (8, 3, 7, 0))) + self.of(add=3)
+        return self.of(*counts.get(self.formulas, (8, 3, 7, 0))) + self.of(add=3) - self.gain_by_square
 
     @property
     def table_addition(self) -> float:
@@ -97,7 +102,13 @@ class Costs:
         return entries * self.of(add=1.5)
 
     @property
+    def ladder_by_address(self) -> bool:
+        """A fused rung, swaps and all, beats a step that is told its addresses."""
+        options = self.context.options
+        return options.may_index_by_secret and (options.values.get("fuse") != "yes" or options.looped)
+
+    @property
     def ladder(self) -> float:
         step = self.of(5 + (self.curve.b != 1), 4, 3) if self.binary else self.of(8, 3, 7)
-        swaps = 0 if self.context.options.may_index_by_secret else self.of(add=2.5)
+        swaps = 0 if self.ladder_by_address else self.of(add=2.5)
         return (self.curve.order.bit_length() - 1) * (step + swaps) + self.of(15, 4, 20, 1)

@@ -15,7 +15,7 @@ from ecgen.model.fields import BinaryField
 
 _LEAST_ORDER = 5
 _AUTO_TEETH = (2, 3, 4, 5)
-_TABLE_HANDICAP = 1.04  # a method with a table in RAM must beat the ladder by this much
+_TABLE_HANDICAP = 1.01  # a method with a table in RAM must beat the ladder by this much
 _PREPARED_WEIGHT = 0.25  # how much verify_prepared counts in the choice of coordinates
 
 

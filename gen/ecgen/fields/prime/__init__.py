@@ -3,13 +3,12 @@
 from functools import partial
 
 from ecgen.fields.modular.candidates import reducers
-from ecgen.fields.prime.arithmetic import PrimeArithmetic
+from ecgen.fields.prime.arithmetic import KARATSUBA_WORDS, PrimeArithmetic
 from ecgen.fields.prime.inversion import choose_inversion
 from ecgen.fields.scope import Scope, cheapest
 from ecgen.ir.values import words_for
 from ecgen.model.fields import PrimeField
 
-_KARATSUBA_WORDS = 16
 
 
 def _bounds(p: int, scope: Scope) -> list[int]:
@@ -25,7 +24,7 @@ def choose(name: str, field: PrimeField, scope: Scope) -> PrimeArithmetic:
     words = words_for(field.p, scope.word_bits)
     looped = scope.loops(words**2)
     make = partial(PrimeArithmetic, name, scope, looped)
-    depths = [0] if looped else scope.karatsuba_depths(words, _KARATSUBA_WORDS)
+    depths = [0] if looped else scope.karatsuba_depths(words, KARATSUBA_WORDS)
 
     def cost(candidate: PrimeArithmetic) -> int:
         return candidate.cost(mul=1, add=1)
@@ -33,6 +32,9 @@ def choose(name: str, field: PrimeField, scope: Scope) -> PrimeArithmetic:
     bounds = _bounds(field.p, scope)
     candidates = [r for bound in bounds for r in reducers(field.p, bound, words, scope, whole_element=True)]
     best = cheapest((partial(make, reducer, depths[0]) for reducer in candidates), cost)
+    if depths == [0] and not looped and best.cost(mul=1) > words * best.cost(add=1):
+        # A product of words costs more than a whole addition's work on one, so shorter operands are worth splitting.
+        depths = scope.karatsuba_depths(words, KARATSUBA_WORDS // 2)
     if len(depths) > 1:
         best = cheapest([lambda: best, *(partial(make, best.reducer, depth) for depth in depths[1:])], cost)
     choose_inversion(best)

@@ -13,6 +13,7 @@ from ecgen.ir.routine import Kernel
 from ecgen.ir.values import Buffer, Span
 from ecgen.model.fields import PrimeField
 
+KARATSUBA_WORDS = 16
 _UNROLLED_CONVERSION_WORDS = 4  # conversions run a few times an operation: longer ones are not worth their bytes
 
 
@@ -51,14 +52,20 @@ class PrimeArithmetic(Residues):
         left = fetch_span(build, x)
         return karatsuba(build, "product", left, left if x == y else fetch_span(build, y), self.depth)
 
+    @property
+    def _second_bound(self) -> int:
+        """A product of scalars also serves to reduce any words mod n."""
+        return self._ones(self.layout.words) if self.layout.name == "sc" else self.layout.bound
+
     def _multiply(self, build: Builder, a: Buffer, b: Buffer) -> Span:
-        x, y = Stored(a, self.layout.bound), Stored(b, self.layout.bound)
+        x, y = Stored(a, self.layout.bound), Stored(b, self.layout.bound if a == b else self._second_bound)
         if by_rows := self._rows(build):
             return by_rows.multiply_by_rows(build, x, y)
-        if self.depth or build.looped:
+        splits = self.depth and (a != b or self.scope.wants_karatsuba or self.layout.words >= KARATSUBA_WORDS)
+        if splits or build.looped:
             return self.reducer.reduce(build, [Term(self._product(build, x, y))])
         left = self.load(build, a)
-        return self.reducer.reduce(build, [Term(left, left if a == b else self.load(build, b))])
+        return self.reducer.reduce(build, [Term(left, left if a == b else fetch_span(build, y))])
 
     def _reduce(self, build: Builder, t: Stored) -> Span:
         if by_rows := self._rows(build):
@@ -68,7 +75,7 @@ class PrimeArithmetic(Residues):
     def make_mul(self) -> Kernel:
         build, r, a, b = self.binary()
         build.store(r, self._multiply(build, a, b))
-        return self.finish(build, "mul", "r = a * b")
+        return self.finish(build, "mul", "r = a * b" + ", whatever the words of b are" * (self.layout.name == "sc"))
 
     def make_sqr(self) -> Kernel:
         build, r, a = self.unary()
@@ -93,8 +100,7 @@ class PrimeArithmetic(Residues):
     def make_encode(self) -> Kernel:
         r, x = self.layout.result(), self.layout.integer(writes=False)
         build = self._converter(r, x)
-        any_words = self.layout.name == "sc"
-        source = Stored(x, self._ones(x.words) if any_words else self.p - 1)
+        source = Stored(x, self.p - 1)
         scale = build.constant(self.layout.factor**2 % self.p)
         if not isinstance(self.reducer, Montgomery):
             element = self.reducer.reduce(build, [Term(fetch_span(build, source))])
@@ -103,9 +109,7 @@ class PrimeArithmetic(Residues):
         else:
             element = self.reducer.reduce(build, [Term(fetch_span(build, source), scale)])
         build.store(r, element)
-        return self.finish(
-            build, "encode", f"r = the element for {'any integer x' if any_words else 'an integer x < p'}"
-        )
+        return self.finish(build, "encode", f"r = the element for an integer x < {self.symbol}")
 
     def make_decode(self) -> Kernel:
         x, a = self.layout.integer(writes=True), self.layout.element("a")

@@ -12,7 +12,7 @@ TEST_PACKAGES = $(BASE_PACKAGES) g++ git cmake clang libclang-rt-dev valgrind op
 	gcc-$(shell gcc -dumpversion)-multilib qemu-user qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-m68k-linux-gnu sdcc sdcc-libraries sdcc-ucsim
 
-.PHONY: demo install test-tools lint test test-full matrix option-matrix fuzz figures papers out
+.PHONY: demo install test-tools lint test test-full matrix option-matrix fuzz figures race papers out
 
 demo: install
 	ecgen build b233 --target $(HOST_TARGET) --out build
@@ -60,6 +60,10 @@ fuzz: test-tools
 # These measure the docs' tables again, and write the figures into them.
 figures: test-tools
 	PYTHONPATH=tests python -m figures docs/performance.md
+
+race: test-tools
+	.ci/install-packages libsecp256k1-dev libclang-dev
+	PYTHONPATH=tests python -m figures.race docs/performance.md
 
 papers: test-tools
 	PYTHONPATH=tests python -m figures docs/papers.md docs/handshake.md

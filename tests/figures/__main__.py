@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from figures.measure import measure
+from figures.plot import draw
 from figures.tables import by_build, rows_of
 
 
@@ -23,6 +24,8 @@ def main(pages, only):
                 lines[row.line] = str(row)
                 click.echo(f"    {row}")
             page.write_text("\n".join(lines) + "\n")
+        if page.with_suffix(".svg").exists():
+            page.with_suffix(".svg").write_text(draw(lines))
 
 
 main()

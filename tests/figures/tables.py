@@ -2,12 +2,12 @@
 
 Such a table follows a comment like `<!-- measured: target=arm7 clock=80 variant=looped -->`. The columns Curve, Target,
 Options and Operation add to that comment, and an empty cell of Curve or Target repeats the one above.
+A table of wall-clock times says `raced`, and is no budget.
 """
 
 import re
 from dataclasses import dataclass
 
-_DIRECTIVE = re.compile(r"<!-- measured:(.*)-->")
 _OWN_KEYS = ("curve", "target", "operation", "clock")
 
 
@@ -45,9 +45,9 @@ def _settings(text):
     return dict(word.split("=") for word in text.replace("`", "").split())
 
 
-def rows_of(lines):
+def rows_of(lines, kind="measured"):
     for start, line in enumerate(lines):
-        if not (directive := _DIRECTIVE.fullmatch(line)):
+        if not (directive := re.fullmatch(f"<!-- {kind}:(.*)-->", line)):
             continue
         heads, standing = _cells(lines[start + 1]), _settings(directive[1])
         for index in range(start + 3, len(lines)):

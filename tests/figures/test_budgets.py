@@ -3,6 +3,7 @@
 import pytest
 
 from figures.measure import measure
+from figures.plot import draw
 from figures.tables import Build, by_build, number, rows_of
 from support import ROOT
 
@@ -27,6 +28,11 @@ def test_the_recorded_figures_hold(made, rows):
         recorded = {head: number(row.cells[head]) for head in measured}
         assert measured
         assert measured == pytest.approx(recorded, rel=SLACK), f"{row.operation}: if this is meant, run `make figures`"
+
+
+def test_the_plot_shows_the_tables():
+    page = ROOT / "docs" / "performance.md"
+    assert page.with_suffix(".svg").read_text() == draw(page.read_text().splitlines()), "run `make figures`"
 
 
 def test_a_row_takes_its_build_from_the_comment_and_the_rows_above():

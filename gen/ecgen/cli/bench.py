@@ -34,8 +34,8 @@ def _sizes(rig: Rig, operations: list[str]) -> dict[str, dict[str, int]]:
         return {operation: asdict(size_of(rig, [operation])) for operation in operations}
 
 
-def _race(folder: Folder, operations: list[str]) -> list[dict[str, Any]]:
-    rows = race.race(folder) if any(not name.startswith("fe_") for name in operations) else []
+def _race(folder: Folder, operations: list[str], peers: bool) -> list[dict[str, Any]]:
+    rows = race.race(folder, peers=peers) if any(not name.startswith("fe_") for name in operations) else []
     return [
         {"operation": row.operation, "microseconds": row.ours, "ratio": row.ratio}
         | {"peers": {**({"OpenSSL": row.openssl} if row.openssl else {}), **row.peers}}
@@ -74,8 +74,14 @@ def _race_cells(entry: dict[str, Any], peers: list[str]) -> list[str]:
 @click.option("--only", multiple=True, type=click.Choice(OPERATIONS), help="Measure only this operation.")
 @click.option("--clock", type=click.FloatRange(0, min_open=True), metavar="MHZ", help="The simulated machine's clock.")
 @click.option("--race/--no-race", "racing", default=True, help="On the host, also race OpenSSL (needs libssl-dev).")
+@click.option("--peers", is_flag=True, help="Race AWS-LC and c-xs233 too. Cargo fetches and builds them once.")
 def command(
-    folders: tuple[Path, ...], json_file: Path | None, only: tuple[str, ...], clock: float | None, racing: bool
+    folders: tuple[Path, ...],
+    json_file: Path | None,
+    only: tuple[str, ...],
+    clock: float | None,
+    racing: bool,
+    peers: bool,
 ) -> None:
     """Measure the time, stack, code, tables and RAM of each DIR."""
     reports = []
@@ -87,7 +93,7 @@ def command(
             report |= {"clock_hz": clock_hz} if rig.simulated else {}
             report["operations"] = _timings(rig, operations, clock_hz)
             report["sizes"] = _sizes(rig, list(only) or main_operations(folder.parts))
-            report |= {"race": _race(folder, operations)} if racing and not rig.simulated else {}
+            report |= {"race": _race(folder, operations, peers)} if racing and not rig.simulated else {}
         _show(path, report)
         reports.append(report)
     if json_file:

@@ -1,8 +1,9 @@
-"""Races a host build against OpenSSL, and against libsecp256k1 on its curve, in one process."""
+"""Races a host build against OpenSSL, and against other libraries that have its curve, in one process."""
 
 import hashlib
 import os
 import shlex
+import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Mapping
@@ -13,10 +14,12 @@ from tempfile import TemporaryDirectory
 from ecgen.emit.render import render
 from ecgen.errors import MissingToolError
 from ecgen.lab.folder import Folder
-from ecgen.lab.tools import run
+from ecgen.lab.tools import Tool, run
 from ecgen.model.curve import Curve
 from ecgen.model.fields import BinaryField, PrimeField
+from ecgen.resources import data_folder
 
+_CARGO = Tool("cargo", "get Rust 1.85 or later by rustup, and apt-get install libclang-dev")
 METHOD = "one process, contenders interleaved, the minimum of many short batches"
 _OURS, _OPENSSL = "ecgen", "OpenSSL"
 _SAMPLES = 63  # enough that no branch predictor learns them
@@ -35,7 +38,7 @@ class RaceRow:
         return None if self.openssl is None else self.openssl / self.ours
 
 
-def race(folder: Folder, seconds: float = 1.5) -> list[RaceRow]:
+def race(folder: Folder, seconds: float = 1.5, *, peers: bool = False) -> list[RaceRow]:
     """A row for each operation that the folder has. The contenders must first agree on every input."""
     curve = folder.description.curve
     if curve is None or folder.parts == {"field"}:
@@ -53,13 +56,23 @@ def race(folder: Folder, seconds: float = 1.5) -> list[RaceRow]:
         binary=isinstance(curve.field, BinaryField),
         secp256k1=secp256k1,
         samples=_samples(curve),
+        order=curve.order.to_bytes(curve.scalar_bytes) if peers else None,
     )
-    libraries = ["-lcrypto"] * bool(numbers) + ["-lsecp256k1"] * secp256k1
+    libraries = ["-lcrypto"] * bool(numbers) + ["-lsecp256k1"] * secp256k1 + ([str(_peers())] if peers else [])
     with TemporaryDirectory(prefix="ecgen-race-") as scratch:
         main, program = Path(scratch, "race.c"), Path(scratch, "race")
         main.write_text(source)
         run([*compiler, "-O2", "-I", folder.path, "-o", program, main, *folder.sources, *libraries])
         return _rows(run([program, str(seconds)]).decode())
+
+
+def _peers() -> Path:
+    """Builds the crate that wraps AWS-LC and c-xs233. That takes minutes, so it stays in the user's cache."""
+    _CARGO.require()
+    crate = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "ecgen", "peers").absolute()
+    shutil.copytree(data_folder("templates") / "race/peers", crate, dirs_exist_ok=True)
+    run([_CARGO.name, "build", "--release", "--quiet", "--target-dir", "target"], cwd=crate)
+    return crate / "target/release/libpeers.so"
 
 
 def _has_header(compiler: list[str], header: str) -> bool:
@@ -116,4 +129,5 @@ def _rows(report: str) -> list[RaceRow]:
     for line in report.splitlines():
         operation, contender, microseconds = line.split()
         times[operation][contender] = float(microseconds)
-    return [RaceRow(operation, row.pop(_OURS), row.pop(_OPENSSL, None), row) for operation, row in times.items()]
+    ours = {operation: row for operation, row in times.items() if _OURS in row}
+    return [RaceRow(operation, row.pop(_OURS), row.pop(_OPENSSL, None), row) for operation, row in ours.items()]

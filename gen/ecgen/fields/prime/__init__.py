@@ -10,7 +10,6 @@ from ecgen.ir.values import words_for
 from ecgen.model.fields import PrimeField
 
 
-
 def _bounds(p: int, scope: Scope) -> list[int]:
     radix = 1 << words_for(p, scope.word_bits) * scope.word_bits
     wish = scope.wish("residues")

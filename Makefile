@@ -8,7 +8,7 @@ HEADLINE = b233/arm7 p256/x86-64 oef239/mcs51 oef8191/m68k
 SHARD = 1/1
 
 BASE_PACKAGES = gcc libc6-dev python3-venv
-TEST_PACKAGES = $(BASE_PACKAGES) g++ git cmake clang libclang-rt-dev valgrind openssl libssl-dev python3-dev \
+TEST_PACKAGES = $(BASE_PACKAGES) g++ git cmake clang libclang-rt-dev valgrind openssl libssl-dev libsecp256k1-dev python3-dev \
 	gcc-$(shell gcc -dumpversion)-multilib qemu-user qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-m68k-linux-gnu sdcc sdcc-libraries sdcc-ucsim
 
@@ -46,6 +46,7 @@ test: lint
 	pytest --quiet --numprocesses auto
 
 test-full: lint
+	.ci/install-packages libclang-dev
 	pytest --quiet --numprocesses auto -m slow
 
 matrix: test-tools
@@ -62,7 +63,7 @@ figures: test-tools
 	PYTHONPATH=tests python -m figures docs/performance.md
 
 race: test-tools
-	.ci/install-packages libsecp256k1-dev libclang-dev
+	.ci/install-packages libclang-dev
 	PYTHONPATH=tests python -m figures.race docs/performance.md
 
 papers: test-tools

@@ -4,6 +4,7 @@ It also fails if two values of one method give the same code.
 """
 
 from collections import defaultdict
+from itertools import product
 
 import click
 
@@ -26,15 +27,13 @@ _FIELDS = {
 _CURVES = {"prime": "prime_middling", "binary": "koblitz_one_middling", "extension": "extension_cofactor"}
 _METHODS = ("variant", "word", "multiply", "karatsuba_depth", "karatsuba_split", "word_product", "reduction")
 _FIELD_KEYS = (*_METHODS, "residues", "inversion", "cpu", "reserve_r9")
-_CURVE_KEYS = (*(option.key for option in POINT_OPTIONS), "cache", "timing", "handshake", "fuse")
+_CURVE_KEYS = (*(option.key for option in POINT_OPTIONS if option.key != "digit_bits"), "cache", "fuse")
 _ROOM_FOR_TABLES = ("cache=no", "field_tables=40K")
 _COMPANIONS = {
     **dict.fromkeys(("multiply", "word_product", "inversion"), _ROOM_FOR_TABLES),
     "karatsuba_split": ("multiply=karatsuba",),
-    "window": ("any_point=window",),
-    "digit_bits": ("fixed_point=de_rooij", "timing=variable"),
 }
-_PARTS = {"any_point": "ecdh", "window": "ecdh", "fixed_point": "sign", "digit_bits": "sign", "verification": "verify"}
+_LEAKING = ("timing=variable", "fixed_point=de_rooij", "any_point=double_and_add")
 
 
 def _code(cell):
@@ -50,13 +49,9 @@ def _code(cell):
     )
 
 
-def _values(path, kind, target, key):
+def _choices(kind, target, key):
     option = options_of(target).get(key)
-    for choice in option.choices if option else ():
-        if kind in choice.kinds and choice.name != "auto":
-            settings = [f"{key}={choice.name}", *_COMPANIONS.get(key, ()), *["timing=variable"] * choice.leaks]
-            settings += [f"parts={_PARTS.get(key, 'verify,ecdh')}"] * (key in _CURVE_KEYS and key != "handshake")
-            yield Cell(str(path), target, tuple(settings))
+    return [choice for choice in option.choices if kind in choice.kinds and choice.name != "auto"] if option else []
 
 
 def _named(kind, text):
@@ -65,25 +60,40 @@ def _named(kind, text):
     return path
 
 
+def _field_cells(kind, target, wanted):
+    """One build a value, less those that repeat another's code."""
+    path, cells = _named(f"{kind}_field", f"name: sample\nfield: {_FIELDS[kind]}\n"), {}
+    for key in _FIELD_KEYS:
+        by_code = defaultdict(list)
+        for choice in _choices(kind, target, key):
+            settings = (f"{key}={choice.name}", *_COMPANIONS.get(key, ()), *["timing=variable"] * choice.leaks)
+            if wanted(cell := Cell(str(path), target, settings)):
+                by_code[_code(cell)].append(cell)
+        by_code.pop(None, None)
+        for code, (cell, *twins) in by_code.items():
+            if twins and key in (*_METHODS, "residues", "inversion"):
+                raise click.ClickException(f"{cell} and {twins[0]} give the same code")
+            cells.setdefault((code, "cache=no" in cell.settings, "timing=variable" in cell.settings), cell)
+    return cells.values()
+
+
+def _curve_cells(kind, target):
+    """Build i takes value i of every option at once, or its last. Methods that leak have builds of their own."""
+    path = str(_named(f"{kind}_curve", toy(_CURVES[kind]).path.read_text()))
+    values = {key: [c.name for c in _choices(kind, target, key) if not c.leaks] for key in _CURVE_KEYS}
+    profiles = _choices(kind, target, "handshake")
+    for i in range(max(map(len, values.values()))):
+        settings = [f"{key}={names[min(i, len(names) - 1)]}" for key, names in values.items() if names]
+        parts = f"handshake={profiles[i].name}" if i < len(profiles) else "parts=sign,verify,ecdh"
+        yield Cell(path, target, (*settings, parts))
+    for choice in _choices(kind, target, "digit_bits"):
+        yield Cell(path, target, (*_LEAKING, f"digit_bits={choice.name}", "parts=ecdh"))
+
+
 def option_cells(wanted):
-    cells, seen = [], set()
-    for kind, field in _FIELDS.items():
-        subjects = {
-            _FIELD_KEYS: _named(f"{kind}_field", f"name: sample\nfield: {field}\n"),
-            _CURVE_KEYS: _named(f"{kind}_curve", toy(_CURVES[kind]).path.read_text()),
-        }
-        for target, (keys, path) in ((target, subject) for target in CORES for subject in subjects.items()):
-            for key in keys:
-                by_code = defaultdict(list)
-                for cell in filter(wanted, _values(path, kind, target, key)):
-                    by_code[_code(cell)].append(cell)
-                by_code.pop(None, None)
-                for code, (cell, *twins) in by_code.items():
-                    if twins and key in (*_METHODS, "residues", "inversion"):
-                        raise click.ClickException(f"{cell} and {twins[0]} give the same code")
-                    judged_as = (code, "cache=no" in cell.settings, "timing=variable" in cell.settings)
-                    cells += [cell] * (judged_as not in seen)
-                    seen.add(judged_as)
+    cells = []
+    for kind, target in product(_FIELDS, CORES):
+        cells += [*_field_cells(kind, target, wanted), *filter(wanted, _curve_cells(kind, target))]
     return cells
 
 

@@ -40,11 +40,19 @@ def test_an_8051_whose_stack_wraps_is_stopped():
     assert (result.exit_code, "stack outgrew" in result.stderr) == (1, True), result.output
 
 
-def test_bench_races_openssl(tmp_path):
-    folder = build("secp160r1", "x86-64", parts="ecdh", tables=0)
-    assert ecgen("bench", folder, "--only", "ecdh", "--json", tmp_path / "j").exit_code == 0
+@pytest.mark.parametrize(
+    ("curve", "flags", "others"),
+    [
+        ("secp256k1", [], ["libsecp256k1"]),
+        pytest.param("p224", ["--peers"], ["AWS-LC"], marks=pytest.mark.slow),
+        pytest.param("k233", ["--peers"], ["c-xs233"], marks=pytest.mark.slow),
+    ],
+)
+def test_bench_races_the_libraries_that_have_the_curve(curve, flags, others, tmp_path):
+    folder = build(curve, "x86-64", parts="ecdh", tables=0)
+    assert ecgen("bench", folder, "--only", "ecdh", "--json", tmp_path / "j", *flags).exit_code == 0
     (report,) = json.loads((tmp_path / "j").read_text())["builds"]
-    assert [(row["operation"], list(row["peers"])) for row in report["race"]] == [("ecdh", ["OpenSSL"])]
+    assert [(row["operation"], list(row["peers"])) for row in report["race"]] == [("ecdh", ["OpenSSL", *others])]
 
 
 def test_bench_converts_cycles_at_the_given_clock(tmp_path):

@@ -67,7 +67,13 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
     target = open_target(Request(target_name, options, coefficient_bits, field.kind))
     compiler = _Compiler(target)
     scope = Scope(
-        target.word_bits, options, target.word_products, target.dividend_words, target.unroll_limit, compiler.price
+        target.word_bits,
+        options,
+        target.word_products,
+        target.dividend_words,
+        target.unroll_limit,
+        compiler.price,
+        target.kernel_bytes,
     )
     library = Library(field, curve.order if curve and options.parts != {"field"} else None, scope)
     layouts = {name: arithmetic.layout for name, arithmetic in library.fields.items()}

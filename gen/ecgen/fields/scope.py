@@ -11,6 +11,7 @@ from ecgen.model.option import Options
 
 _T = TypeVar("_T")
 _GCD_STEPS_A_BIT = 2  # at most
+_CYCLES_AN_EXCESS_BYTE = 1000
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,7 @@ class Scope:
     dividend_words: int
     unroll_limit: int
     price: Callable[[Kernel], Price]
+    kernel_bytes: int | None = None
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""
@@ -72,7 +74,8 @@ class Scope:
             raise self.refuse("field_tables", f"the method needs {table_bytes} bytes")
         if self.options.looped:
             return table_bytes + sum(price.size for _, _, price in prices)
-        return sum(weight * price.cycles for weight, _, price in prices)
+        excess = sum(max(0, price.size - (self.kernel_bytes or price.size)) for _, _, price in prices)
+        return sum(weight * price.cycles for weight, _, price in prices) + excess * _CYCLES_AN_EXCESS_BYTE
 
     def cycles(self, routine: Routine, find: Callable[[str], Routine]) -> int:
         if isinstance(routine, Kernel):

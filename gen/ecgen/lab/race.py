@@ -7,6 +7,7 @@ import shutil
 import subprocess
 from collections import defaultdict
 from collections.abc import Mapping
+from ctypes.util import find_library
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -47,7 +48,7 @@ def race(folder: Folder, seconds: float = 1.5, *, peers: bool = False) -> list[R
     numbers = _numbers(curve)
     if numbers and not _has_header(compiler, "openssl/ec.h"):
         raise MissingToolError("OpenSSL's headers are not installed; on Debian: apt-get install libssl-dev")
-    secp256k1 = isinstance(curve.field, PrimeField) and curve.a == 0 and _has_header(compiler, "secp256k1_ecdh.h")
+    secp256k1 = isinstance(curve.field, PrimeField) and curve.a == 0 and find_library("secp256k1")
     source = render(
         "race/race.c.j2",
         prefix=folder.prefix,
@@ -58,7 +59,7 @@ def race(folder: Folder, seconds: float = 1.5, *, peers: bool = False) -> list[R
         samples=_samples(curve),
         order=curve.order.to_bytes(curve.scalar_bytes) if peers else None,
     )
-    libraries = ["-lcrypto"] * bool(numbers) + ["-lsecp256k1"] * secp256k1 + ([str(_peers())] if peers else [])
+    libraries = ["-lcrypto"] * bool(numbers) + ["-ldl"] * bool(secp256k1) + ([str(_peers())] if peers else [])
     with TemporaryDirectory(prefix="ecgen-race-") as scratch:
         main, program = Path(scratch, "race.c"), Path(scratch, "race")
         main.write_text(source)

@@ -11,6 +11,15 @@ uint8_t b233_signed_index(b233_group B233_RAM *s, const uint8_t B233_RAM *number
 {
     unsigned bit = top + 1;
     uint8_t negative = B233_BIT(number, bit) ^ 1, index = 0;
+#if B233_WORD_BITS == 64
+    if (stride == 1) {
+        /* Adjacent digits lie within two bytes. */
+        const uint8_t B233_RAM *low = number + (B233_NUMBER_BYTES - 1 - ((bit - teeth + 1) >> 3));
+        const unsigned both = (unsigned)number[B233_NUMBER_BYTES - 1 - (bit >> 3)] << 8 | *low;
+        s->flag = negative;
+        return (uint8_t)((both >> ((bit - teeth + 1) & 7) ^ (0u - negative)) & ((1u << (teeth - 1)) - 1));
+    }
+#endif
     while (--teeth) {
         bit -= stride;
         index = (uint8_t)(index + index + (B233_BIT(number, bit) ^ negative));

@@ -11,6 +11,15 @@ uint8_t oef8191_signed_index(oef8191_group OEF8191_RAM *s, const uint8_t OEF8191
 {
     unsigned bit = top + 1;
     uint8_t negative = OEF8191_BIT(number, bit) ^ 1, index = 0;
+#if OEF8191_WORD_BITS == 64
+    if (stride == 1) {
+        /* Adjacent digits lie within two bytes. */
+        const uint8_t OEF8191_RAM *low = number + (OEF8191_NUMBER_BYTES - 1 - ((bit - teeth + 1) >> 3));
+        const unsigned both = (unsigned)number[OEF8191_NUMBER_BYTES - 1 - (bit >> 3)] << 8 | *low;
+        s->flag = negative;
+        return (uint8_t)((both >> ((bit - teeth + 1) & 7) ^ (0u - negative)) & ((1u << (teeth - 1)) - 1));
+    }
+#endif
     while (--teeth) {
         bit -= stride;
         index = (uint8_t)(index + index + (OEF8191_BIT(number, bit) ^ negative));

@@ -6,9 +6,21 @@
 /* Big-endian numbers as bytes. Nothing here branches on their values. */
 #include "p256_internal.h"
 
+#if P256_WORD_BITS == 64
+/* Compilers make one load of this. */
+static uint64_t four_bytes(const uint8_t *b)
+{
+    return (uint32_t)b[0] << 24 | (uint32_t)b[1] << 16 | (uint32_t)b[2] << 8 | b[3];
+}
+#endif
+
 uint8_t p256_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) P256_STACKED
 {
     uint8_t borrow = 0;
+#if P256_WORD_BITS == 64
+    for (; length >= 4; length -= 4)
+        borrow = (uint8_t)((four_bytes(a + length - 4) - four_bytes(b + length - 4) - borrow) >> 63);
+#endif
     while (length--)
         borrow = (uint8_t)(((unsigned)a[length] - b[length] - borrow) >> 8 & 1);
     return borrow;
@@ -17,6 +29,12 @@ uint8_t p256_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) P25
 uint8_t p256_bytes_any(const uint8_t *a, unsigned length) P256_STACKED
 {
     uint8_t bits = 0;
+#if P256_WORD_BITS == 64
+    uint64_t wide = 0;
+    for (; length >= 4; length -= 4)
+        wide |= four_bytes(a + length - 4);
+    bits = (uint8_t)((0 - wide) >> 63);
+#endif
     while (length--)
         bits |= a[length];
     return (uint8_t)((bits + 255u) >> 8);

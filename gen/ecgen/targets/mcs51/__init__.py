@@ -17,6 +17,12 @@ ADDRESS_SPACE = 1 << 16
 # The cycles that a byte of code is worth. At a half, chains of additions are unrolled and long products are not.
 _BYTE_PRICE, _RARE_BYTE_PRICE, _LOOPED_BYTE_PRICE = 0.5, 3.0, 20.0
 _BULKY_BYTES = 2500
+# The handshake's C leaves about 20 KB for the kernels: so much for a product, and a share of that for each other.
+_PRODUCT_BYTES = 12_500
+_LONG_PRIME_BITS, _LONG_PRIME_PRODUCT_BYTES = 256, 7_000  # these have many more kernels, all long
+_SHARES = {"mul": 1, "mul_wide": 1, "sqr": 3, "reduce": 3}
+_OTHER_SHARE = 8
+_HOPELESS = 1.5  # times its room: a second try would not get there
 _INDIRECT, _INDIRECT_BESIDE_HANDSHAKE = 66, 34
 _CALL_CYCLES, _ARGUMENT_CYCLES = 2, 4
 _AREAS = {"indirect": "ISEG    (DATA)", "external": "XSEG    (XDATA)"}
@@ -76,6 +82,9 @@ class Mcs51(Target):
         indirect = _INDIRECT_BESIDE_HANDSHAKE if "handshake" in self.options.parts else _INDIRECT
         if self.options["indirect_ram"] != "auto":
             indirect = self.options.number("indirect_ram")
+        is_long = request.kind == "prime" and request.coefficient_bits > _LONG_PRIME_BITS
+        room = _LONG_PRIME_PRODUCT_BYTES if is_long else _PRODUCT_BYTES
+        self.kernel_bytes: int = room * (1 if "handshake" in self.options.parts else 2)
         self._limits = Limits(self.options.number("direct_ram"), indirect)
 
     def compile(self, kernel: Kernel) -> Compiled:
@@ -85,6 +94,12 @@ class Mcs51(Target):
         if price == _BYTE_PRICE and assembly.external and assembly.size > _BULKY_BYTES:
             smaller = assemble(lower(kernel, _RARE_BYTE_PRICE), self._limits)
             assembly = min(assembly, smaller, key=lambda each: each.cycles + each.size)
+        room = self.kernel_bytes // _SHARES.get(kernel.name.partition("_")[2], _OTHER_SHARE)
+        for higher in (_RARE_BYTE_PRICE, _LOOPED_BYTE_PRICE):
+            if assembly.size > room and higher > price:
+                assembly = min(assembly, assemble(lower(kernel, higher), self._limits), key=lambda each: each.size)
+                if assembly.size > _HOPELESS * room:
+                    break
         cycles = assembly.cycles + _CALL_CYCLES + _ARGUMENT_CYCLES * len(kernel.parameters)
         return Compiled(kernel, assembly.text, cycles, assembly.size, details={"assembly": assembly})
 

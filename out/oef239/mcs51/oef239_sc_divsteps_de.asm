@@ -5,7 +5,7 @@
 ; d, e = (ud + ve) / 2^8, (qd + re) / 2^8, both reduced
 ; Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 6, g at 23, d at 40, e at 57.
 ;
-; 4641 machine cycles, 605 bytes. Needs register bank 0, and keeps no register.
+; 3155 machine cycles, 1766 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_sc_divsteps_de
@@ -21,7 +21,7 @@
 spare:
         .ds     1
 scratch:
-        .ds     55
+        .ds     64
 
         .area   CSEG    (CODE)
 _oef239_sc_divsteps_de:
@@ -29,19 +29,30 @@ _oef239_sc_divsteps_de:
         mov     r7, dph
         ; u_in <= 128
         movx    a, @dptr
-        mov     r5, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         ; v_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     scratch+52, a
+        mov     r5, a
         ; q_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     scratch+53, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         ; r_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     scratch+54, a
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    @dptr, a
         ; d_in < 2^135
         mov     a, #0x28
         add     a, r6
@@ -49,89 +60,396 @@ _oef239_sc_divsteps_de:
         clr     a
         addc    a, r7
         mov     dph, a
-        mov     r0, #(scratch+0)
-        mov     r2, #0x11
-1$:
         movx    a, @dptr
-        mov     @r0, a
+        mov     r1, #(_oef239_indirect_scratch+0)
+        mov     @r1, a
         inc     dptr
-        inc     r0
-        djnz    r2, 1$
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
         ; e_in < 2^135
-        mov     r0, #(scratch+17)
-        mov     r2, #0x11
-2$:
-        movx    a, @dptr
-        mov     @r0, a
         inc     dptr
-        inc     r0
-        djnz    r2, 2$
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
         ; Adding 2^steps * (2M - d - e) takes the matrix's bias away, and leaves the sum below 2^word_bits * M
         ; rest < 2^136
-        mov     r0, #(scratch+0)
+        mov     a, #0x7a
+        clr     c
         mov     r1, #(_oef239_indirect_scratch+0)
-        mov     dptr, #constant_0
-        mov     r2, #0x11
-        clr     c
-3$:
-        clr     a
-        movc    a, @a+dptr
-        inc     dptr
-        subb    a, @r0
-        mov     @r1, a
-        inc     r0
-        inc     r1
-        djnz    r2, 3$
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+17)
-        mov     r2, #0x11
-        clr     c
-4$:
-        mov     a, @r0
         subb    a, @r1
-        mov     @r0, a
-        inc     r0
+        mov     scratch+49, a
+        mov     a, #0x89
         inc     r1
-        djnz    r2, 4$
-        ; shifted < 2^142
-        clr     a
-        mov     r2, a
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+34)
-        mov     r3, #0x11
-5$:
-        mov     a, @r0
-        rr      a
-        rr      a
-        xch     a, r2
-        anl     a, #0x3f
-        mov     r4, a
-        mov     a, r2
-        anl     a, #0xc0
-        orl     a, r4
-        mov     @r1, a
-        inc     r0
+        subb    a, @r1
+        mov     scratch+50, a
+        mov     a, #0x73
         inc     r1
-        djnz    r3, 5$
-        clr     a
-        rr      a
-        rr      a
-        xch     a, r2
-        anl     a, #0x3f
-        mov     r4, a
-        mov     a, r2
-        anl     a, #0xc0
-        orl     a, r4
+        subb    a, @r1
         mov     scratch+51, a
+        mov     a, #0x63
+        inc     r1
+        subb    a, @r1
+        mov     scratch+52, a
+        mov     a, #0x33
+        inc     r1
+        subb    a, @r1
+        mov     scratch+53, a
+        mov     a, #0xab
+        inc     r1
+        subb    a, @r1
+        mov     scratch+54, a
+        mov     a, #0xf6
+        inc     r1
+        subb    a, @r1
+        mov     scratch+55, a
+        mov     a, #0xc8
+        inc     r1
+        subb    a, @r1
+        mov     scratch+56, a
+        mov     a, #0x4f
+        inc     r1
+        subb    a, @r1
+        mov     scratch+57, a
+        mov     a, #0x84
+        inc     r1
+        subb    a, @r1
+        mov     scratch+58, a
+        mov     a, #0x33
+        inc     r1
+        subb    a, @r1
+        mov     scratch+59, a
+        mov     a, #0xcb
+        inc     r1
+        subb    a, @r1
+        mov     scratch+60, a
+        mov     a, #0xa1
+        inc     r1
+        subb    a, @r1
+        mov     scratch+61, a
+        mov     a, #0xc3
+        inc     r1
+        subb    a, @r1
+        mov     scratch+62, a
+        mov     a, #0x4e
+        inc     r1
+        subb    a, @r1
+        mov     scratch+63, a
+        mov     a, #0x34
+        inc     r1
+        subb    a, @r1
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    @dptr, a
+        mov     a, #0x9f
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+49
+        clr     c
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+50
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+51
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+52
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+53
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+54
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+55
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+56
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+57
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+58
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+59
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+60
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+61
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+62
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+63
+        inc     r1
+        subb    a, @r1
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+49
+        inc     r1
+        subb    a, @r1
+        ; shifted < 2^142
+        clr     c
+        rrc     a
+        xch     a, scratch+49
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        xch     a, scratch+63
+        rrc     a
+        xch     a, scratch+62
+        rrc     a
+        xch     a, scratch+61
+        rrc     a
+        xch     a, scratch+60
+        rrc     a
+        xch     a, scratch+59
+        rrc     a
+        xch     a, scratch+58
+        rrc     a
+        xch     a, scratch+57
+        rrc     a
+        xch     a, scratch+56
+        rrc     a
+        xch     a, scratch+55
+        rrc     a
+        xch     a, scratch+54
+        rrc     a
+        xch     a, scratch+53
+        rrc     a
+        xch     a, scratch+52
+        rrc     a
+        xch     a, scratch+51
+        rrc     a
+        xch     a, scratch+50
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    @dptr, a
+        clr     a
+        rrc     a
+        xch     a, scratch+49
+        clr     c
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        xch     a, scratch+63
+        rrc     a
+        xch     a, scratch+62
+        rrc     a
+        xch     a, scratch+61
+        rrc     a
+        xch     a, scratch+60
+        rrc     a
+        xch     a, scratch+59
+        rrc     a
+        xch     a, scratch+58
+        rrc     a
+        xch     a, scratch+57
+        rrc     a
+        xch     a, scratch+56
+        rrc     a
+        xch     a, scratch+55
+        rrc     a
+        xch     a, scratch+54
+        rrc     a
+        xch     a, scratch+53
+        rrc     a
+        xch     a, scratch+52
+        rrc     a
+        xch     a, scratch+51
+        rrc     a
+        xch     a, scratch+50
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+1)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        xch     a, scratch+49
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         ; d_divided < 2^136
+        mov     r4, a
+        clr     a
+        mov     r3, a
+        mov     r0, #(_oef239_indirect_scratch+0)
+        mov     r1, #(scratch+0)
+        mov     r2, #0x11
+1$:
+        mov     a, @r0
+        mov     b, r4
+        mul     ab
+        add     a, r3
+        mov     @r1, a
+        clr     a
+        addc    a, b
+        mov     r3, a
+        inc     r0
+        inc     r1
+        djnz    r2, 1$
+        mov     a, r3
+        mov     scratch+17, a
         mov     a, r5
         mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(scratch+0)
-        mov     r1, #(_oef239_indirect_scratch+0)
+        mov     r0, #(_oef239_indirect_scratch+17)
+        mov     r1, #(scratch+18)
         mov     r2, #0x11
-6$:
+2$:
         mov     a, @r0
         mov     b, r4
         mul     ab
@@ -142,59 +460,126 @@ _oef239_sc_divsteps_de:
         mov     r3, a
         inc     r0
         inc     r1
-        djnz    r2, 6$
+        djnz    r2, 2$
         mov     a, r3
-        mov     r1, #(_oef239_indirect_scratch+17)
-        mov     @r1, a
-        mov     a, scratch+52
+        mov     scratch+35, a
+        mov     a, scratch+0
+        add     a, scratch+18
+        mov     scratch+48, a
+        mov     a, scratch+1
+        addc    a, scratch+19
+        mov     r2, a
+        mov     a, scratch+2
+        addc    a, scratch+20
+        mov     r3, a
+        mov     a, scratch+3
+        addc    a, scratch+21
         mov     r4, a
-        clr     a
-        mov     r3, a
-        mov     r0, #(scratch+17)
-        mov     dpl, #<(_oef239_external_scratch+0)
-        mov     dph, #>(_oef239_external_scratch+0)
-        mov     r2, #0x11
-7$:
-        mov     a, @r0
-        mov     b, r4
-        mul     ab
-        add     a, r3
-        movx    @dptr, a
-        clr     a
-        addc    a, b
-        mov     r3, a
-        inc     r0
-        inc     dptr
-        djnz    r2, 7$
+        mov     a, scratch+4
+        addc    a, scratch+22
+        mov     r5, a
+        mov     a, scratch+5
+        addc    a, scratch+23
+        mov     scratch+36, a
+        mov     a, scratch+6
+        addc    a, scratch+24
+        mov     scratch+37, a
+        mov     a, scratch+7
+        addc    a, scratch+25
+        mov     scratch+38, a
+        mov     a, scratch+8
+        addc    a, scratch+26
+        mov     scratch+39, a
+        mov     a, scratch+9
+        addc    a, scratch+27
+        mov     scratch+40, a
+        mov     a, scratch+10
+        addc    a, scratch+28
+        mov     scratch+41, a
+        mov     a, scratch+11
+        addc    a, scratch+29
+        mov     scratch+42, a
+        mov     a, scratch+12
+        addc    a, scratch+30
+        mov     scratch+43, a
+        mov     a, scratch+13
+        addc    a, scratch+31
+        mov     scratch+44, a
+        mov     a, scratch+14
+        addc    a, scratch+32
+        mov     scratch+45, a
+        mov     a, scratch+15
+        addc    a, scratch+33
+        mov     scratch+46, a
+        mov     a, scratch+16
+        addc    a, scratch+34
+        mov     scratch+47, a
+        mov     a, scratch+17
+        addc    a, scratch+35
+        xch     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        mov     scratch+0, a
+        mov     a, r2
+        addc    a, scratch+49
+        mov     scratch+1, a
         mov     a, r3
-        mov     dptr, #(_oef239_external_scratch+17)
-        movx    @dptr, a
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     dpl, #<(_oef239_external_scratch+0)
-        mov     dph, #>(_oef239_external_scratch+0)
-        mov     r2, #0x12
-        clr     c
-8$:
-        mov     a, @r0
+        mov     dptr, #(_oef239_external_scratch+1)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
-        mov     @r0, a
-        inc     r0
-        inc     dptr
-        djnz    r2, 8$
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+34)
-        mov     r2, #0x12
-        clr     c
-9$:
-        mov     a, @r0
-        addc    a, @r1
-        mov     @r0, a
-        inc     r0
-        inc     r1
-        djnz    r2, 9$
-        mov     r4, #(_oef239_indirect_scratch+0)
+        mov     scratch+2, a
+        mov     a, r4
+        addc    a, scratch+50
+        mov     scratch+3, a
+        mov     a, r5
+        addc    a, scratch+51
+        mov     scratch+4, a
+        mov     a, scratch+36
+        addc    a, scratch+52
+        mov     scratch+5, a
+        mov     a, scratch+37
+        addc    a, scratch+53
+        mov     scratch+6, a
+        mov     a, scratch+38
+        addc    a, scratch+54
+        mov     scratch+7, a
+        mov     a, scratch+39
+        addc    a, scratch+55
+        mov     scratch+8, a
+        mov     a, scratch+40
+        addc    a, scratch+56
+        mov     scratch+9, a
+        mov     a, scratch+41
+        addc    a, scratch+57
+        mov     scratch+10, a
+        mov     a, scratch+42
+        addc    a, scratch+58
+        mov     scratch+11, a
+        mov     a, scratch+43
+        addc    a, scratch+59
+        mov     scratch+12, a
+        mov     a, scratch+44
+        addc    a, scratch+60
+        mov     scratch+13, a
+        mov     a, scratch+45
+        addc    a, scratch+61
+        mov     scratch+14, a
+        mov     a, scratch+46
+        addc    a, scratch+62
+        mov     scratch+15, a
+        mov     a, scratch+47
+        addc    a, scratch+63
+        mov     scratch+16, a
+        mov     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+17, a
+        mov     r4, #(scratch+0)
         mov     r0, 0x04
         mov     a, @r0
         mov     b, #0x6b
@@ -202,9 +587,9 @@ _oef239_sc_divsteps_de:
         mov     r5, a
         clr     a
         mov     r2, a
-        mov     dptr, #constant_1
+        mov     dptr, #constant_0
         mov     r3, #0x11
-10$:
+3$:
         clr     a
         movc    a, @a+dptr
         inc     dptr
@@ -220,79 +605,201 @@ _oef239_sc_divsteps_de:
         addc    a, b
         mov     r2, a
         inc     r0
-        djnz    r3, 10$
+        djnz    r3, 3$
         mov     a, r2
         mov     r1, 0x04
         mov     @r1, a
         inc     r4
-        mov     r1, #(_oef239_indirect_scratch+17)
-        mov     a, @r1
-        mov     r1, #(_oef239_indirect_scratch+0)
-        add     a, @r1
-        mov     r4, a
+        mov     a, scratch+17
+        add     a, scratch+0
+        mov     scratch+30, a
         ; reduced < 2^135
-        mov     r0, #(_oef239_indirect_scratch+1)
-        mov     dptr, #constant_2
-        mov     r3, #0x10
+        mov     a, scratch+1
         clr     c
-11$:
-        clr     a
-        movc    a, @a+dptr
-        inc     dptr
-        mov     r2, a
-        mov     a, @r0
-        subb    a, r2
-        mov     @r0, a
-        inc     r0
-        djnz    r3, 11$
-        mov     a, r4
-        subb    a, #0x4f
-        mov     r4, a
-        subb    a, acc
+        subb    a, #0xbd
         mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+1)
-        mov     dptr, #constant_2
-        mov     r2, #0x10
-        clr     c
-12$:
-        clr     a
-        movc    a, @a+dptr
-        inc     dptr
-        anl     a, r3
-        addc    a, @r0
-        mov     @r0, a
-        inc     r0
-        djnz    r2, 12$
-        mov     a, r3
-        anl     a, #0x4f
-        addc    a, r4
+        mov     a, scratch+2
+        subb    a, #0xc4
         mov     r4, a
+        mov     a, scratch+3
+        subb    a, #0xb9
+        mov     r5, a
+        mov     a, scratch+4
+        subb    a, #0xb1
+        mov     scratch+18, a
+        mov     a, scratch+5
+        subb    a, #0x99
+        mov     scratch+19, a
+        mov     a, scratch+6
+        subb    a, #0x55
+        mov     scratch+20, a
+        mov     a, scratch+7
+        subb    a, #0x7b
+        mov     scratch+21, a
+        mov     a, scratch+8
+        subb    a, #0xe4
+        mov     scratch+22, a
+        mov     a, scratch+9
+        subb    a, #0x27
+        mov     scratch+23, a
+        mov     a, scratch+10
+        subb    a, #0xc2
+        mov     scratch+24, a
+        mov     a, scratch+11
+        subb    a, #0x99
+        mov     scratch+25, a
+        mov     a, scratch+12
+        subb    a, #0xe5
+        mov     scratch+26, a
+        mov     a, scratch+13
+        subb    a, #0xd0
+        mov     scratch+27, a
+        mov     a, scratch+14
+        subb    a, #0x61
+        mov     scratch+28, a
+        mov     a, scratch+15
+        subb    a, #0x27
+        mov     scratch+29, a
+        mov     a, scratch+16
+        subb    a, #0x9a
+        xch     a, scratch+30
+        subb    a, #0x4f
+        mov     scratch+9, a
+        subb    a, acc
+        mov     r2, a
+        anl     a, #0xbd
+        add     a, r3
+        mov     scratch+13, a
+        mov     a, r2
+        anl     a, #0xc4
+        addc    a, r4
+        mov     scratch+12, a
+        mov     a, r2
+        anl     a, #0xb9
+        addc    a, r5
+        mov     scratch+11, a
+        mov     a, r2
+        anl     a, #0xb1
+        addc    a, scratch+18
+        mov     scratch+10, a
+        mov     a, r2
+        anl     a, #0x99
+        addc    a, scratch+19
+        mov     scratch+8, a
+        mov     a, r2
+        anl     a, #0x55
+        addc    a, scratch+20
+        mov     scratch+7, a
+        mov     a, r2
+        anl     a, #0x7b
+        addc    a, scratch+21
+        mov     scratch+6, a
+        mov     a, r2
+        anl     a, #0xe4
+        addc    a, scratch+22
+        mov     scratch+5, a
+        mov     a, r2
+        anl     a, #0x27
+        addc    a, scratch+23
+        mov     scratch+4, a
+        mov     a, r2
+        anl     a, #0xc2
+        addc    a, scratch+24
+        mov     scratch+3, a
+        mov     a, r2
+        anl     a, #0x99
+        addc    a, scratch+25
+        mov     scratch+2, a
+        mov     a, r2
+        anl     a, #0xe5
+        addc    a, scratch+26
+        mov     scratch+1, a
+        mov     a, r2
+        anl     a, #0xd0
+        addc    a, scratch+27
+        mov     scratch+0, a
+        mov     a, r2
+        anl     a, #0x61
+        addc    a, scratch+28
+        mov     r5, a
+        mov     a, r2
+        anl     a, #0x27
+        addc    a, scratch+29
+        mov     r4, a
+        mov     a, r2
+        anl     a, #0x9a
+        addc    a, scratch+30
+        mov     r3, a
+        mov     a, r2
+        anl     a, #0x4f
+        addc    a, scratch+9
+        mov     r2, a
         mov     a, #0x28
         add     a, r6
         mov     dpl, a
         clr     a
         addc    a, r7
         mov     dph, a
-        mov     r0, #(_oef239_indirect_scratch+1)
-        mov     r2, #0x10
-13$:
-        mov     a, @r0
+        mov     a, scratch+13
         movx    @dptr, a
         inc     dptr
-        inc     r0
-        djnz    r2, 13$
+        mov     a, scratch+12
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+11
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+10
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+8
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+7
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+6
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+5
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+4
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+3
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+2
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+1
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+0
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r5
+        movx    @dptr, a
+        inc     dptr
         mov     a, r4
         movx    @dptr, a
         inc     dptr
+        mov     a, r3
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r2
+        movx    @dptr, a
         ; e_divided < 2^136
-        mov     a, scratch+53
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    a, @dptr
         mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(scratch+0)
-        mov     r1, #(_oef239_indirect_scratch+0)
+        mov     r0, #(_oef239_indirect_scratch+0)
+        mov     r1, #(scratch+0)
         mov     r2, #0x11
-14$:
+4$:
         mov     a, @r0
         mov     b, r4
         mul     ab
@@ -303,58 +810,165 @@ _oef239_sc_divsteps_de:
         mov     r3, a
         inc     r0
         inc     r1
-        djnz    r2, 14$
+        djnz    r2, 4$
         mov     a, r3
-        mov     r1, #(_oef239_indirect_scratch+17)
-        mov     @r1, a
-        mov     a, scratch+54
+        mov     scratch+17, a
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    a, @dptr
         mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(scratch+17)
-        mov     dpl, #<(_oef239_external_scratch+0)
-        mov     dph, #>(_oef239_external_scratch+0)
+        mov     r0, #(_oef239_indirect_scratch+17)
+        mov     r1, #(scratch+18)
         mov     r2, #0x11
-15$:
+5$:
         mov     a, @r0
         mov     b, r4
         mul     ab
         add     a, r3
-        movx    @dptr, a
+        mov     @r1, a
         clr     a
         addc    a, b
         mov     r3, a
         inc     r0
-        inc     dptr
-        djnz    r2, 15$
+        inc     r1
+        djnz    r2, 5$
         mov     a, r3
-        mov     dptr, #(_oef239_external_scratch+17)
-        movx    @dptr, a
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     dpl, #<(_oef239_external_scratch+0)
-        mov     dph, #>(_oef239_external_scratch+0)
-        mov     r2, #0x12
-        clr     c
-16$:
-        mov     a, @r0
+        mov     scratch+35, a
+        mov     a, scratch+0
+        add     a, scratch+18
+        mov     scratch+48, a
+        mov     a, scratch+1
+        addc    a, scratch+19
+        mov     r2, a
+        mov     a, scratch+2
+        addc    a, scratch+20
+        mov     r3, a
+        mov     a, scratch+3
+        addc    a, scratch+21
+        mov     r4, a
+        mov     a, scratch+4
+        addc    a, scratch+22
+        mov     r5, a
+        mov     a, scratch+5
+        addc    a, scratch+23
+        mov     scratch+36, a
+        mov     a, scratch+6
+        addc    a, scratch+24
+        mov     scratch+37, a
+        mov     a, scratch+7
+        addc    a, scratch+25
+        mov     scratch+38, a
+        mov     a, scratch+8
+        addc    a, scratch+26
+        mov     scratch+39, a
+        mov     a, scratch+9
+        addc    a, scratch+27
+        mov     scratch+40, a
+        mov     a, scratch+10
+        addc    a, scratch+28
+        mov     scratch+41, a
+        mov     a, scratch+11
+        addc    a, scratch+29
+        mov     scratch+42, a
+        mov     a, scratch+12
+        addc    a, scratch+30
+        mov     scratch+43, a
+        mov     a, scratch+13
+        addc    a, scratch+31
+        mov     scratch+44, a
+        mov     a, scratch+14
+        addc    a, scratch+32
+        mov     scratch+45, a
+        mov     a, scratch+15
+        addc    a, scratch+33
+        mov     scratch+46, a
+        mov     a, scratch+16
+        addc    a, scratch+34
+        mov     scratch+47, a
+        mov     a, scratch+17
+        addc    a, scratch+35
+        xch     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        mov     r1, #(_oef239_indirect_scratch+0)
+        mov     @r1, a
+        mov     a, r2
+        addc    a, scratch+49
+        inc     r1
+        mov     @r1, a
+        mov     a, r3
+        mov     dptr, #(_oef239_external_scratch+1)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
-        mov     @r0, a
-        inc     r0
-        inc     dptr
-        djnz    r2, 16$
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+34)
-        mov     r2, #0x12
-        clr     c
-17$:
-        mov     a, @r0
-        addc    a, @r1
-        mov     @r0, a
-        inc     r0
         inc     r1
-        djnz    r2, 17$
+        mov     @r1, a
+        mov     a, r4
+        addc    a, scratch+50
+        inc     r1
+        mov     @r1, a
+        mov     a, r5
+        addc    a, scratch+51
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+36
+        addc    a, scratch+52
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+37
+        addc    a, scratch+53
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+38
+        addc    a, scratch+54
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+39
+        addc    a, scratch+55
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+40
+        addc    a, scratch+56
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+41
+        addc    a, scratch+57
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+42
+        addc    a, scratch+58
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+43
+        addc    a, scratch+59
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+44
+        addc    a, scratch+60
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+45
+        addc    a, scratch+61
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+46
+        addc    a, scratch+62
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+47
+        addc    a, scratch+63
+        inc     r1
+        mov     @r1, a
+        mov     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        inc     r1
+        mov     @r1, a
         mov     r4, #(_oef239_indirect_scratch+0)
         mov     r0, 0x04
         mov     a, @r0
@@ -363,9 +977,9 @@ _oef239_sc_divsteps_de:
         mov     r5, a
         clr     a
         mov     r2, a
-        mov     dptr, #constant_1
+        mov     dptr, #constant_0
         mov     r3, #0x11
-18$:
+6$:
         clr     a
         movc    a, @a+dptr
         inc     dptr
@@ -381,7 +995,7 @@ _oef239_sc_divsteps_de:
         addc    a, b
         mov     r2, a
         inc     r0
-        djnz    r3, 18$
+        djnz    r3, 6$
         mov     a, r2
         mov     r1, 0x04
         mov     @r1, a
@@ -390,69 +1004,203 @@ _oef239_sc_divsteps_de:
         mov     a, @r1
         mov     r1, #(_oef239_indirect_scratch+0)
         add     a, @r1
-        mov     r4, a
+        mov     scratch+21, a
         ; reduced_2 < 2^135
-        mov     r0, #(_oef239_indirect_scratch+1)
-        mov     dptr, #constant_2
-        mov     r3, #0x10
+        inc     r1
+        mov     a, @r1
         clr     c
-19$:
-        clr     a
-        movc    a, @a+dptr
-        inc     dptr
-        mov     r2, a
-        mov     a, @r0
-        subb    a, r2
-        mov     @r0, a
-        inc     r0
-        djnz    r3, 19$
-        mov     a, r4
-        subb    a, #0x4f
-        mov     r4, a
-        subb    a, acc
+        subb    a, #0xbd
         mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+1)
-        mov     dptr, #constant_2
-        mov     r2, #0x10
-        clr     c
-20$:
-        clr     a
-        movc    a, @a+dptr
-        inc     dptr
-        anl     a, r3
-        addc    a, @r0
-        mov     @r0, a
-        inc     r0
-        djnz    r2, 20$
-        mov     a, r3
-        anl     a, #0x4f
-        addc    a, r4
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xc4
         mov     r4, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xb9
+        mov     r5, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xb1
+        mov     scratch+0, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x99
+        mov     scratch+1, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x55
+        mov     scratch+2, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x7b
+        mov     scratch+3, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xe4
+        mov     scratch+4, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x27
+        mov     scratch+5, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xc2
+        mov     scratch+6, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x99
+        mov     scratch+7, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xe5
+        mov     scratch+8, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0xd0
+        mov     scratch+9, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x61
+        mov     scratch+10, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x27
+        mov     scratch+12, a
+        inc     r1
+        mov     a, @r1
+        subb    a, #0x9a
+        xch     a, scratch+21
+        subb    a, #0x4f
+        mov     scratch+16, a
+        subb    a, acc
+        mov     r2, a
+        anl     a, #0xbd
+        add     a, r3
+        mov     scratch+20, a
+        mov     a, r2
+        anl     a, #0xc4
+        addc    a, r4
+        mov     scratch+19, a
+        mov     a, r2
+        anl     a, #0xb9
+        addc    a, r5
+        mov     scratch+18, a
+        mov     a, r2
+        anl     a, #0xb1
+        addc    a, scratch+0
+        mov     scratch+17, a
+        mov     a, r2
+        anl     a, #0x99
+        addc    a, scratch+1
+        mov     scratch+15, a
+        mov     a, r2
+        anl     a, #0x55
+        addc    a, scratch+2
+        mov     scratch+14, a
+        mov     a, r2
+        anl     a, #0x7b
+        addc    a, scratch+3
+        mov     scratch+13, a
+        mov     a, r2
+        anl     a, #0xe4
+        addc    a, scratch+4
+        mov     scratch+11, a
+        mov     a, r2
+        anl     a, #0x27
+        addc    a, scratch+5
+        mov     scratch+4, a
+        mov     a, r2
+        anl     a, #0xc2
+        addc    a, scratch+6
+        mov     scratch+3, a
+        mov     a, r2
+        anl     a, #0x99
+        addc    a, scratch+7
+        mov     scratch+2, a
+        mov     a, r2
+        anl     a, #0xe5
+        addc    a, scratch+8
+        mov     scratch+1, a
+        mov     a, r2
+        anl     a, #0xd0
+        addc    a, scratch+9
+        mov     scratch+0, a
+        mov     a, r2
+        anl     a, #0x61
+        addc    a, scratch+10
+        mov     r5, a
+        mov     a, r2
+        anl     a, #0x27
+        addc    a, scratch+12
+        mov     r4, a
+        mov     a, r2
+        anl     a, #0x9a
+        addc    a, scratch+21
+        mov     r3, a
+        mov     a, r2
+        anl     a, #0x4f
+        addc    a, scratch+16
+        mov     r2, a
         mov     a, #0x39
         add     a, r6
         mov     dpl, a
         clr     a
         addc    a, r7
         mov     dph, a
-        mov     r0, #(_oef239_indirect_scratch+1)
-        mov     r2, #0x10
-21$:
-        mov     a, @r0
+        mov     a, scratch+20
         movx    @dptr, a
         inc     dptr
-        inc     r0
-        djnz    r2, 21$
+        mov     a, scratch+19
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+18
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+17
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+15
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+14
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+13
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+11
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+4
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+3
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+2
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+1
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+0
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r5
+        movx    @dptr, a
+        inc     dptr
         mov     a, r4
         movx    @dptr, a
         inc     dptr
+        mov     a, r3
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r2
+        movx    @dptr, a
         ret
 
         .area   CONST   (CODE)
 constant_0:
-        .db     0x7a, 0x89, 0x73, 0x63, 0x33, 0xab, 0xf6, 0xc8, 0x4f, 0x84, 0x33, 0xcb, 0xa1, 0xc3, 0x4e, 0x34
-        .db     0x9f
-constant_1:
         .db     0xbd, 0xc4, 0xb9, 0xb1, 0x99, 0x55, 0x7b, 0xe4, 0x27, 0xc2, 0x99, 0xe5, 0xd0, 0x61, 0x27, 0x9a
         .db     0x4f
-constant_2:
-        .db     0xbd, 0xc4, 0xb9, 0xb1, 0x99, 0x55, 0x7b, 0xe4, 0x27, 0xc2, 0x99, 0xe5, 0xd0, 0x61, 0x27, 0x9a

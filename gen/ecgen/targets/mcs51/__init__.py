@@ -20,7 +20,7 @@ _BULKY_BYTES = 2500
 # The handshake's C leaves about 20 KB for the kernels: so much for a product, and a share of that for each other.
 _PRODUCT_BYTES = 12_500
 _LONG_PRIME_BITS, _LONG_PRIME_PRODUCT_BYTES = 256, 7_000  # these have many more kernels, all long
-_SHARES = {"mul": 1, "mul_wide": 1, "sqr": 3, "reduce": 3}
+_SHARES = {"mul": 1, "mul_wide": 1, "sqr": 3, "reduce": 3, "divsteps_de": 3, "divsteps_fg": 3}
 _OTHER_SHARE = 8
 _HOPELESS = 1.5  # times its room: a second try would not get there
 _INDIRECT, _INDIRECT_BESIDE_HANDSHAKE = 66, 34

@@ -178,7 +178,8 @@ class Model:
             if group.node.op is Op.ADD:
                 for operand in group.operands[:2]:
                     (bit, *others) = variables(operand) or (-1,)
-                    if not others and bit in self.conditions and self.is_borrow(bit):
+                    # With a weight of one it is only the borrow into a wider word.
+                    if not others and bit in self.conditions and abs(operand[(bit,)]) > 1 and self.is_borrow(bit):
                         self.masks.add(bit)
             if group.node.op is Op.ITE:
                 self.conditions |= variables(group.operands[0])

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from ecgen.ir.layout import Layout
+from ecgen.model.core import Core
 from ecgen.model.description import Description
 from ecgen.model.option import Options
 
@@ -11,7 +12,7 @@ from ecgen.model.option import Options
 @dataclass(frozen=True)
 class RuntimeContext:
     description: Description
-    target: str
+    core: Core
     options: Options
     word_bits: int
     fe: Layout

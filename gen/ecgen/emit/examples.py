@@ -1,10 +1,10 @@
 """The folder's examples: those that suit its target and parts."""
 
 from ecgen.emit.render import render
+from ecgen.model.cores import CORES
 from ecgen.model.option import Options
 from ecgen.resources import data_folder
 
-_HOSTS = ("c", "x86-64")
 _QEMU_MACHINES = {"cortex-m4": "mps2-an386", "cortex-m0": "microbit"}
 _SLOTS = {"signature_slot": 0x20000, "image_slot": 0x20400}
 
@@ -25,10 +25,10 @@ def example_files(target: str, options: Options) -> dict[str, str]:
         files |= _sources("check_image.c")
     if options["sha256"] != "builtin":
         return files  # the others link, and so need a hash
-    if target in _HOSTS and {"sign", "verify"} <= parts:
+    if CORES[target].is_host and {"sign", "verify"} <= parts:
         files |= _sources("sign.c", "host.c", "ecgen_host.h")
         files["examples/host.mk"] = render("examples/host.mk.j2", prefix=options.prefix, handshake="handshake" in parts)
-    if target in _HOSTS and "handshake" in parts:
+    if CORES[target].is_host and "handshake" in parts:
         files |= _sources("authority.c", "server.c", "client.c", "link.c", "ecgen_link.h")
         files["examples/ecgen_demo_handshake.sh"] = render("examples/demo_handshake.sh.j2")
     if target in _QEMU_MACHINES and "verify" in parts:

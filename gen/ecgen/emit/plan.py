@@ -10,6 +10,7 @@ from ecgen.emit.runtime import plan_runtime
 from ecgen.fields.library import Library
 from ecgen.fields.scope import Price, Scope
 from ecgen.ir.routine import Kernel, Routine
+from ecgen.model.cores import CORES
 from ecgen.model.description import Description
 from ecgen.model.fields import ExtensionField
 from ecgen.model.option import Options
@@ -79,7 +80,9 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
     layouts = {name: arithmetic.layout for name, arithmetic in library.fields.items()}
     costs = {name: cycles_in_formulas(name, target, library) for name in ("fe_mul", "fe_sqr", "fe_add", "fe_inv")}
     runtime = plan_runtime(
-        RuntimeContext(description, target_name, options, target.word_bits, layouts["fe"], layouts.get("sc"), costs)
+        RuntimeContext(
+            description, CORES[target_name], options, target.word_bits, layouts["fe"], layouts.get("sc"), costs
+        )
     )
     runtime = with_handshake(runtime, description, options)
     if target.short_of_code and _square_gains_little(description, runtime, costs):

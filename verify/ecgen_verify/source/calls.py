@@ -1,6 +1,7 @@
 """Runs C that works on whole elements. Each call of a generated routine is replaced by its contract."""
 
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -53,14 +54,14 @@ def stored_value(layout: Layout, words: Sequence[int]) -> int:
     return layout.value(words)
 
 
-class Caller(Machine):
+class Caller(Machine, ABC):
     def __init__(self, library: Library, dialect: Dialect) -> None:
         super().__init__(library, dialect)
         self.word = Integer(self.folder.word_bits, False)
 
+    @abstractmethod
     def operation(self, routine: str) -> Operation | None:
         """The meaning of a routine, or None to run its C."""
-        raise NotImplementedError
 
     def kind(self, routine: str, parameter: Parameter) -> str:
         """Values of different kinds never mix."""

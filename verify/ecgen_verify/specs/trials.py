@@ -6,8 +6,6 @@ from random import Random
 from ecgen_verify.algebra.evaluate import Simulation
 from ecgen_verify.graph import Graph, Node, Value
 
-PLAIN_TRIALS = 6  # the first trials set every input alike: to its bound, to zero, to one and so on
-
 
 def simulate(
     graph: Graph, bounds: Mapping[Value, int], word_bits: int, special: Sequence[int], count: int, seed: int = 0

@@ -72,9 +72,8 @@ def _reach(
 ) -> sources.Reach:
     defined = {f"ECGEN_{name}": value for name, value in macros.items()}
     defined |= {f"ECGEN_FIELD_{context.description.field.kind.upper()}": 1, "ECGEN_WORD_BITS": context.word_bits}
-    compilers = {"c": ("__GNUC__", "__SDCC"), "mcs51": ("__SDCC",)}.get(context.target, ("__GNUC__",))
     roots, candidates = selection.public_functions(context.options.parts), selection.candidates(methods, macros)
-    each = [sources.reach(roots, candidates, headers, defined | {compiler: 1}) for compiler in compilers]
+    each = [sources.reach(roots, candidates, headers, defined | {compiler: 1}) for compiler in context.core.compilers]
     return sources.Reach(
         sorted({path for one in each for path in one.files}),
         {name for one in each for name in one.names},

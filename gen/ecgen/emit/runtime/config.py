@@ -43,7 +43,7 @@ def _machine(context: RuntimeContext, methods: Methods) -> dict[str, int]:
     return {
         "INDEX_BY_SECRET": context.options.may_index_by_secret,
         "LADDER_BY_ADDRESS": methods.costs.ladder_by_address,
-        "X86_VECTORS": context.target == "x86-64",
+        "X86_VECTORS": context.core.x86_vectors,
         "EXTERNAL_SHA256": external,
         "HMAC_MIDSTATES": not external and not context.options.looped and _has_memory_to_spare(context),
     }
@@ -172,6 +172,6 @@ def _memory(context: RuntimeContext, methods: Methods, macros: dict[str, int]) -
 def stack_wipe_bytes(context: RuntimeContext) -> int:
     """Covers the deepest chain of calls below a public function. A host's compiler may use far larger frames."""
     element = context.fe.bytes
-    if context.target in ("c", "x86-64"):
+    if context.core.is_host:
         return -(-(1024 + 24 * element) // 64) * 64
     return -(-max(512, 128 + 16 * element) // 16) * 16

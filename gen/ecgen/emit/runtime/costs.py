@@ -97,7 +97,7 @@ class Costs:
     def scan(self, entries: int, always: bool = False) -> float:
         if self.context.options.may_index_by_secret and not always:
             return 0
-        if self.context.target == "x86-64":
+        if self.context.core.x86_vectors:
             return entries * 2 * self.context.fe.bytes / _SCANNED_BYTES_A_CYCLE
         return entries * self.of(add=1.5)
 

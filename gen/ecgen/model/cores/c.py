@@ -18,5 +18,7 @@ CORES = (
         "takes the same time for all operands, is assumed: check your compiler with `ecgen verify --cc`.",
         {"tables": "16384"},
         (_WORD,),
+        is_host=True,
+        compilers=("__GNUC__", "__SDCC"),
     ),
 )

@@ -39,5 +39,6 @@ CORES = (
         "take equal time: set `cache=yes` for a derivative with a flash cache or prefetch buffer.",
         {"cache": "no"},
         _OPTIONS,
+        compilers=("__SDCC",),
     ),
 )

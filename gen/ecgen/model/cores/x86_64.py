@@ -32,5 +32,7 @@ CORES = (
         "timing mode. Speculation, frequency scaling and power are not covered.",
         {"tables": "98304", "key_tables": "163840"},
         (_CPU, _FUSE),
+        is_host=True,
+        x86_vectors=True,
     ),
 )

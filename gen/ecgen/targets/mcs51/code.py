@@ -81,10 +81,6 @@ class Code:
         if self._carry != "clear":
             self._carry = "to clear"
 
-    def carry_is_clear(self) -> None:
-        """States what a bound shows."""
-        self._carry = "clear"
-
     def _settle_carry(self) -> None:
         if self._carry == "to clear":
             self.lines.append(Instruction("clr", ("c",)))

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from ecgen.ir.ops import Load, Op, Store, result_of, spans_read
-from ecgen.ir.values import Place, Span, Value
+from ecgen.ir.values import Place, Value
 
 
 def may_overlap(first: Place, first_words: int, second: Place, second_words: int) -> bool:
@@ -28,17 +28,6 @@ class Lifetimes:
             first < i < last and may_overlap(load.place, load.result.words, store.place, store.words)
             for i, store in self._stores
         )
-
-    def sole_store(self, position: int) -> Store | None:
-        """The next operation, if it stores this one's whole result and nothing else reads that.
-
-        The result can then be written straight there, with care for operands that stay in a place which may overlap.
-        """
-        value = result_of(self.block[position])
-        following = self.block[position + 1] if position + 1 < len(self.block) else None
-        if value is None or not isinstance(following, Store) or self.last_use[value] != position + 1:
-            return None
-        return following if following.source == Span(value, 0, value.words) else None
 
     def slots(self, values: Iterable[Value], in_place: Collection[Value] = ()) -> tuple[dict[Value, int], int]:
         """Word offsets for the values in one frame, first fit, and the frame's size.

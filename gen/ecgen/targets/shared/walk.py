@@ -104,20 +104,6 @@ def rows(x: Operand, y: Operand, offset: int, count: int, word_bits: int) -> Ite
             yield Row(multiplier, tuple(words[: count - offset - j]), offset + j)
 
 
-def cross_rows(x: Span, offset: int, word_bits: int) -> Iterator[Row]:
-    """The products above a square's diagonal. The square is twice their sum, plus the diagonal."""
-    words = limbs(x, word_bits)
-    for i in range(len(words) - 1):
-        yield Row(words[i], tuple(words[i + 1 :]), offset + 2 * i + 1)
-
-
-def tiles(x: Span, y: Operand, offset: int, count: int, width: int) -> Iterator[list[Row]]:
-    """The rows of x * y in strips of `width` words of x, so that a strip can stay in registers."""
-    for start in range(0, x.words, width):
-        if strip := list(rows(x.part(start, width), y, offset + start, count, x.value.word_bits)):
-            yield strip
-
-
 @dataclass(frozen=True)
 class Fragment:
     """(source << shift) & mask, in one word; a negative shift goes right."""

@@ -71,7 +71,6 @@ class _Chain:
 class Integers:
     def __init__(self, code: Code, adx: bool) -> None:
         self.code, self.adx = code, adx
-        self.needs_adx = False
 
     def add(self, x: Number, y: Number, limit: int = UNLIMITED) -> Number:
         """x + y, modulo `limit` words, like every sum here."""
@@ -176,7 +175,6 @@ class Integers:
         if not keep_flags and largest <= ONES:
             return self.low_product(x, y), 0
         halves = Virtual(GENERAL, min(largest, ONES)), Virtual(GENERAL, largest >> 64)
-        self.needs_adx |= self.adx
         self.code.issue(forms.MULX if self.adx else forms.MUL, halves, (x, y) if self.adx else (y, x))
         return halves[0], halves[1] if largest >> 64 else 0
 

@@ -55,7 +55,7 @@ class Code:
         self.kept: frozenset[Block] = frozenset()  # what the current operation must not overwrite
         self.dptr: object = None  # whatever the last user of DPTR wants to remember
         self._in_a: frozenset[Operand] = frozenset()
-        self._carry: Literal["unknown", "clear", "to clear"] = "unknown"
+        self._carry: Literal["unknown", "to clear"] = "unknown"
 
     def emit(self, name: str, *operands: Operand) -> None:
         if self._carry == "to clear" and name == "addc":
@@ -78,8 +78,7 @@ class Code:
 
     def clear_carry(self) -> None:
         """Costs nothing if an addition comes next."""
-        if self._carry != "clear":
-            self._carry = "to clear"
+        self._carry = "to clear"
 
     def _settle_carry(self) -> None:
         if self._carry == "to clear":

@@ -37,12 +37,33 @@ static void fill_value(ecgen_nonce_source ECGEN_RAM *source, uint8_t byte) ECGEN
         ((volatile uint8_t ECGEN_RAM *)source->value)[i] = byte;
 }
 
+#if ECGEN_HMAC_MIDSTATES
+/* The first K is zeros. These are SHA-256's chain after a block of the byte 0x36, and after one of 0x5c. */
+static const uint32_t ECGEN_ROM zero_inner[8] = {0xf454dead, 0x9725214f, 0x90daf2a0, 0xdf1228ea,
+                                                 0x64e5750f, 0xa3924181, 0x824a932b, 0xf8e04e32};
+static const uint32_t ECGEN_ROM zero_outer[8] = {0xd385480f, 0x7abb6477, 0x37c9c538, 0x5dd82467,
+                                                 0x8e043a72, 0x753434b0, 0xdeb82818, 0x361d45a6};
+
+static void start_from_zero_key(volatile ecgen_hmac ECGEN_RAM *h) ECGEN_STACKED
+{
+    uint8_t i;
+    for (i = 0; i < 8; i++) {
+        h->inner[i] = zero_inner[i];
+        h->outer[i] = zero_outer[i];
+    }
+}
+#endif
+
 void ecgen_derive_nonce(ecgen_workspace ECGEN_RAM *w, const uint8_t *priv, const uint8_t *hashed, const uint8_t *random,
                         uint8_t skip) ECGEN_STACKED
 {
     ecgen_nonce_source ECGEN_RAM *source = &w->phase.source;
+#if ECGEN_HMAC_MIDSTATES
+    start_from_zero_key(&source->hmac);
+#else
     fill_value(source, 0);
     ecgen_hmac_key(&source->hmac, source->value);
+#endif
     fill_value(source, 1);
     stir(source, 0, priv, hashed, random);
     stir(source, 1, priv, hashed, random);

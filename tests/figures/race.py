@@ -10,14 +10,17 @@ from figures.plot import draw
 from figures.tables import by_build, rows_of
 from support import build
 
-_SECONDS = 5
+_SECONDS = 10
 
 
 @click.command(help=__doc__)
 @click.argument("page", type=click.Path(exists=True, dir_okay=False, path_type=Path))
-def main(page):
+@click.option("--only", default="", help="Only curves whose name holds this text.")
+def main(page, only):
     lines = page.read_text().splitlines()
     for made, rows in by_build(rows_of(lines, "raced")).items():
+        if only not in made.curve:
+            continue
         folder = Folder.open(build(made.curve, made.target, **dict(made.options)))
         results = {result.operation: result for result in race(folder, _SECONDS, peers=True)}
         for row in rows:

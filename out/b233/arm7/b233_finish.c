@@ -7,14 +7,21 @@
 #include "b233_internal.h"
 
 #if B233_STACK_WIPE_BYTES && !defined(__SDCC)
+#if B233_X86_VECTORS
+typedef size_t unit __attribute__((vector_size(16)));
+#else
+typedef size_t unit;
+#endif
+
 /* Its frame lies where those of the calls before it lay. */
 static B233_NO_INLINE void wipe_stack(void)
 {
-    volatile size_t frame[B233_STACK_WIPE_BYTES / sizeof(size_t)];
+    volatile unit frame[B233_STACK_WIPE_BYTES / sizeof(unit)];
+    const unit zero = {0};
     size_t i;
     for (i = 0; i + 1 < sizeof frame / sizeof frame[0]; i += 2) {
-        frame[i] = 0;
-        frame[i + 1] = 0;
+        frame[i] = zero;
+        frame[i + 1] = zero;
     }
 }
 #else

@@ -8,6 +8,15 @@
 
 void b233_negate_if(b233_group B233_RAM *s) B233_STACKED
 {
+#if B233_LAMBDA && B233_WORD_BITS == 64
+    /* The slope gains 1. Here three calls would take longer than the work. */
+    b233_word mask = 0u - s->flag;
+    unsigned i;
+    B233_HIDE(b233_word, mask);
+    for (i = 0; i < B233_FE_WORDS; i++)
+        s->q.y.word[i] ^= b233_one.word[i] & mask;
+#else
     b233_negate(s);
     b233_fe_select(&s->q.y, &s->q.y, &s->t[0], &s->flag);
+#endif
 }

@@ -8,6 +8,15 @@
 
 void oef239_negate_if(oef239_group OEF239_RAM *s) OEF239_STACKED
 {
+#if OEF239_LAMBDA && OEF239_WORD_BITS == 64
+    /* The slope gains 1. Here three calls would take longer than the work. */
+    oef239_word mask = 0u - s->flag;
+    unsigned i;
+    OEF239_HIDE(oef239_word, mask);
+    for (i = 0; i < OEF239_FE_WORDS; i++)
+        s->q.y.word[i] ^= oef239_one.word[i] & mask;
+#else
     oef239_negate(s);
     oef239_fe_select(&s->q.y, &s->q.y, &s->t[0], &s->flag);
+#endif
 }

@@ -8,6 +8,15 @@
 
 void oef8191_negate_if(oef8191_group OEF8191_RAM *s) OEF8191_STACKED
 {
+#if OEF8191_LAMBDA && OEF8191_WORD_BITS == 64
+    /* The slope gains 1. Here three calls would take longer than the work. */
+    oef8191_word mask = 0u - s->flag;
+    unsigned i;
+    OEF8191_HIDE(oef8191_word, mask);
+    for (i = 0; i < OEF8191_FE_WORDS; i++)
+        s->q.y.word[i] ^= oef8191_one.word[i] & mask;
+#else
     oef8191_negate(s);
     oef8191_fe_select(&s->q.y, &s->q.y, &s->t[0], &s->flag);
+#endif
 }

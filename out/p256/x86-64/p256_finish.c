@@ -7,14 +7,21 @@
 #include "p256_internal.h"
 
 #if P256_STACK_WIPE_BYTES && !defined(__SDCC)
+#if P256_X86_VECTORS
+typedef size_t unit __attribute__((vector_size(16)));
+#else
+typedef size_t unit;
+#endif
+
 /* Its frame lies where those of the calls before it lay. */
 static P256_NO_INLINE void wipe_stack(void)
 {
-    volatile size_t frame[P256_STACK_WIPE_BYTES / sizeof(size_t)];
+    volatile unit frame[P256_STACK_WIPE_BYTES / sizeof(unit)];
+    const unit zero = {0};
     size_t i;
     for (i = 0; i + 1 < sizeof frame / sizeof frame[0]; i += 2) {
-        frame[i] = 0;
-        frame[i + 1] = 0;
+        frame[i] = zero;
+        frame[i + 1] = zero;
     }
 }
 #else

@@ -8,6 +8,15 @@
 
 void p256_negate_if(p256_group P256_RAM *s) P256_STACKED
 {
+#if P256_LAMBDA && P256_WORD_BITS == 64
+    /* The slope gains 1. Here three calls would take longer than the work. */
+    p256_word mask = 0u - s->flag;
+    unsigned i;
+    P256_HIDE(p256_word, mask);
+    for (i = 0; i < P256_FE_WORDS; i++)
+        s->q.y.word[i] ^= p256_one.word[i] & mask;
+#else
     p256_negate(s);
     p256_fe_select(&s->q.y, &s->q.y, &s->t[0], &s->flag);
+#endif
 }

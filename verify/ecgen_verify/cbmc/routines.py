@@ -36,11 +36,12 @@ def _bit_serial(layout: Layout) -> list[str]:
     bits = max(layout.wide_words, layout.words) * word
     terms = [i for i in range(field.degree + 1) if field.polynomial >> i & 1]
     return [
-        f"_Bool x[{bits}];",
-        *(f"x[{i}] = t[{i // word}] >> {i % word} & 1;" for i in range(layout.wide_words * word)),
-        *(f"x[{i}] ^= r[{i // word}] >> {i % word} & 1;" for i in range(layout.words * word)),
-        *(f"x[{top - field.degree + i}] ^= x[{top}];" for top in range(bits - 1, field.degree - 1, -1) for i in terms),
-        *(f'__CPROVER_assert(!x[{i}], "bit {i} is that of the bit-serial reduction");' for i in range(field.degree)),
+        # A variable for each bit: CBMC's time for an array grows with the square of its length.
+        *(f"_Bool x{i} = 0;" for i in range(bits)),
+        *(f"x{i} = t[{i // word}] >> {i % word} & 1;" for i in range(layout.wide_words * word)),
+        *(f"x{i} ^= r[{i // word}] >> {i % word} & 1;" for i in range(layout.words * word)),
+        *(f"x{top - field.degree + i} ^= x{top};" for top in range(bits - 1, field.degree - 1, -1) for i in terms),
+        *(f'__CPROVER_assert(!x{i}, "bit {i} is that of the bit-serial reduction");' for i in range(field.degree)),
     ]
 
 
@@ -56,7 +57,7 @@ def check_routine(library: Library, routine: str, dialects: Sequence[Dialect], s
     if compares:
         lines += _bit_serial(folder.layouts["fe"])
     harness = "\n".join(['#include "ecgen_routines.h"', "int main(void)", "{", *lines, "return 0;", "}", ""])
-    flags = ["--max-field-sensitivity-array-size", "20000"] * compares
+    flags = ["--max-field-sensitivity-array-size", "1024"] * compares
     results = [check(library, dialect, routine, harness, seconds, flags) for dialect in dialects]
     if compares:
         also = "; equal to the bit-serial reduction"

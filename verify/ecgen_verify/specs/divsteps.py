@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from ecgen_verify.algebra.integers import Goal, Term
+from ecgen_verify.algebra.limits import Unproved
 from ecgen_verify.algebra.transform import narrowed
 from ecgen_verify.claims import Claim, Fault
 from ecgen_verify.folder import Layout, number
 from ecgen_verify.graph import Value, concat
 from ecgen_verify.specs.batch import Batch
-from ecgen_verify.specs.obligations import Always, Integers, Obligation
+from ecgen_verify.specs.obligations import Always, Context, Integers, Obligation, Staged
 from ecgen_verify.specs.packed import for_odd_f, is_packed
 from ecgen_verify.specs.records import Call, Meaning, Parameter, Part, element
 
@@ -88,8 +89,16 @@ def _batch(call: Call) -> list[Obligation]:
     bits = call.layout.word_bits
     results = [after[part] for part in PARTS[:5]]
     batch = Batch(call.graph, before["zeta"], before["f"][:bits], before["g"][:bits], found.steps, results)
-    plain = replace(batch, results=narrowed(call.graph, results))
-    return [for_odd_f(batch) if is_packed(batch) else plain, _unchanged(call, PARTS[:5])]
+
+    def plainly(context: Context) -> None:
+        """Steps on whole words are all one problem. Only where junk lies in high bits is each a problem of its own."""
+        try:
+            batch.prove(context)
+        except Unproved:
+            replace(batch, results=narrowed(call.graph, results)).prove(context)
+
+    steps = for_odd_f(batch) if is_packed(batch) else Staged(batch.violation, plainly)
+    return [steps, _unchanged(call, PARTS[:5])]
 
 
 def _row(before: Mapping[str, Value], row: str, column: str, row_bias: int, column_bias: int) -> list[Term]:

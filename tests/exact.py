@@ -67,10 +67,11 @@ def check_field(layout, call, rounds=12, inversions=3, seed=0, built=None):
             call("mul", r := blank(), list(a), list(words))
             assert value_of(layout, r) == field.mul(x, field.mul(join(words, bits), field.inv(layout.factor)))
             continue
-        call("decode", integer := blank(layout.integer_words), list(a))
-        assert join(integer, bits) == x
-        call("encode", r := blank(), integer)
-        assert value_of(layout, r) == x
+        if has("decode"):  # a looped Montgomery build converts by a product
+            call("decode", integer := blank(layout.integer_words), list(a))
+            assert join(integer, bits) == x
+            call("encode", r := blank(), integer)
+            assert value_of(layout, r) == x
         if layout.name == "fe":
             _check_base_field_only(layout, call, has, a, b, turn % 2)
 

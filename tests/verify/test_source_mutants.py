@@ -123,7 +123,7 @@ def test_a_gcd_is_only_tested_but_a_wrong_one_fails(tmp_path):
 # The toy curve, options, the file, a pattern and its replacement, and what must fail.
 CURVES = [
     ("prime_middling", {}, "jacobian_add", r"e_fe_sub(\(&s->p\.y)", r"e_fe_add\1", "add_affine"),
-    ("prime_middling", {}, "jacobian_double_minus3", r"e_fe_half", "e_fe_copy", "double"),
+    ("prime_middling", {}, "jacobian_double_minus3", r"e_fe_half\(&s->t", "e_fe_copy(&s->t", "double"),
     (
         "prime_middling",
         {"any_point": "ladder"},

@@ -51,7 +51,7 @@ static const uint8_t *open_integer(const uint8_t *in, const uint8_t *end, size_t
 int b233_sig_from_der(uint8_t *sig, const uint8_t *der, size_t der_len)
 {
     const uint8_t *end, *r, *s;
-    size_t r_length, s_length;
+    size_t r_length, s_length = 0;
     unsigned i;
     if (der_len < 8 || der_len > B233_DER_MAX_BYTES)
         return B233_ERROR_ENCODING;

@@ -8,16 +8,16 @@
 
 #if B233_STACK_WIPE_BYTES && !defined(__SDCC)
 #if B233_X86_VECTORS
-typedef size_t unit __attribute__((vector_size(16)));
+typedef size_t stack_unit __attribute__((vector_size(16)));
 #else
-typedef size_t unit;
+typedef size_t stack_unit;
 #endif
 
 /* Its frame lies where those of the calls before it lay. */
 static B233_NO_INLINE void wipe_stack(void)
 {
-    volatile unit frame[B233_STACK_WIPE_BYTES / sizeof(unit)];
-    const unit zero = {0};
+    volatile stack_unit frame[B233_STACK_WIPE_BYTES / sizeof(stack_unit)];
+    const stack_unit zero = {0};
     size_t i;
     for (i = 0; i + 1 < sizeof frame / sizeof frame[0]; i += 2) {
         frame[i] = zero;

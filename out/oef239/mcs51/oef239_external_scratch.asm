@@ -9,4 +9,4 @@
 
         .area   XSEG    (XDATA)
 _oef239_external_scratch:
-        .ds     6
+        .ds     23

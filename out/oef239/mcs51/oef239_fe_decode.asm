@@ -5,7 +5,7 @@
 ; x = the sum of a[i] * p^i
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 15566 machine cycles, 459 bytes. Needs register bank 0, and keeps no register.
+; 16056 machine cycles, 498 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_decode
@@ -14,6 +14,7 @@
         .globl  _oef239_fe_decode_PARM_2
         .globl  _oef239_steps
         .globl  _oef239_indirect_scratch
+        .globl  _oef239_external_scratch
 
         .area   REG_BANK_0 (REL,OVR,DATA)
         .ds     8
@@ -36,21 +37,21 @@ _oef239_fe_decode:
         inc     r0
         djnz    r2, 1$
         mov     a, #0x01
-        mov     r1, #(_oef239_indirect_scratch+23)
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+6)
+        movx    @dptr, a
         clr     a
-        dec     r1
-        mov     @r1, a
-        dec     r1
-        mov     @r1, a
-        dec     r1
-        mov     @r1, a
-        dec     r1
-        mov     @r1, a
-        dec     r1
-        mov     @r1, a
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+5)
+        movx    @dptr, a
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    @dptr, a
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    @dptr, a
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    @dptr, a
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    @dptr, a
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    @dptr, a
         mov     scratch+63, a
         mov     scratch+62, a
         mov     scratch+61, a
@@ -73,26 +74,26 @@ _oef239_fe_decode:
         movx    a, @dptr
         mov     r2, a
         ; weight_in < 2^136
-        mov     r1, #(_oef239_indirect_scratch+23)
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+6)
+        movx    a, @dptr
         mov     scratch+20, a
-        dec     r1
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+5)
+        movx    a, @dptr
         mov     scratch+21, a
-        dec     r1
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    a, @dptr
         mov     scratch+22, a
-        dec     r1
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    a, @dptr
         mov     scratch+23, a
-        dec     r1
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    a, @dptr
         mov     scratch+24, a
-        dec     r1
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    a, @dptr
         mov     scratch+25, a
-        dec     r1
-        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    a, @dptr
         mov     scratch+26, a
         mov     a, scratch+63
         mov     scratch+27, a
@@ -284,26 +285,26 @@ _oef239_fe_decode:
         mov     a, r3
         mov     scratch+19, a
         mov     a, scratch+2
-        mov     r1, #(_oef239_indirect_scratch+23)
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+6)
+        movx    @dptr, a
         mov     a, scratch+3
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+5)
+        movx    @dptr, a
         mov     a, scratch+4
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    @dptr, a
         mov     a, scratch+5
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    @dptr, a
         mov     a, scratch+6
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    @dptr, a
         mov     a, scratch+7
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    @dptr, a
         mov     a, scratch+8
-        dec     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    @dptr, a
         mov     a, scratch+9
         mov     scratch+63, a
         mov     a, scratch+10

@@ -5,7 +5,7 @@
 ; r = the element for the wide product t
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 1839 machine cycles, 1879 bytes. Needs register bank 0, and keeps no register.
+; 2073 machine cycles, 2135 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_reduce
@@ -13,6 +13,7 @@
         .globl  _oef239_fe_reduce
         .globl  _oef239_fe_reduce_PARM_2
         .globl  _oef239_indirect_scratch
+        .globl  _oef239_external_scratch
 
         .area   REG_BANK_0 (REL,OVR,DATA)
         .ds     8
@@ -20,6 +21,8 @@
         .area   OSEG    (OVR,DATA)
 _oef239_fe_reduce_PARM_2:
         .ds     2
+spare:
+        .ds     1
 scratch:
         .ds     64
 
@@ -171,51 +174,91 @@ _oef239_fe_reduce:
         mov     @r1, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         ; t_in_27 <= 962948
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         ; t_in_29 <= 962948
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+5)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+6)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+7)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         ; t_in_31 <= 962948
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+8)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+9)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     dptr, #(_oef239_external_scratch+10)
+        movx    @dptr, a
         ; t_in_2 <= 962948
         mov     a, #0x33
         add     a, _oef239_fe_reduce_PARM_2
@@ -1147,8 +1190,14 @@ _oef239_fe_reduce:
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1166,8 +1215,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+1)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
@@ -1188,8 +1243,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1210,8 +1271,14 @@ _oef239_fe_reduce:
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1229,8 +1296,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
@@ -1251,8 +1324,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1273,8 +1352,14 @@ _oef239_fe_reduce:
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1292,8 +1377,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
@@ -1314,8 +1405,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1336,8 +1433,14 @@ _oef239_fe_reduce:
         xch     a, r4
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         mov     r5, a
@@ -1355,8 +1458,14 @@ _oef239_fe_reduce:
         clr     a
         addc    a, #0x00
         xch     a, r4
-        inc     r1
-        add     a, @r1
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        pop     dph
+        pop     dpl
         xch     a, r4
         addc    a, #0x00
         xch     a, r4

@@ -9,4 +9,4 @@
 
         .area   ISEG    (DATA)
 _oef239_indirect_scratch:
-        .ds     34
+        .ds     17

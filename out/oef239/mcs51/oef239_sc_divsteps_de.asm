@@ -5,7 +5,7 @@
 ; d, e = (ud + ve) / 2^8, (qd + re) / 2^8, both reduced
 ; Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 6, g at 23, d at 40, e at 57.
 ;
-; 3155 machine cycles, 1766 bytes. Needs register bank 0, and keeps no register.
+; 3681 machine cycles, 2414 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_sc_divsteps_de
@@ -31,7 +31,7 @@ _oef239_sc_divsteps_de:
         movx    a, @dptr
         push    dpl
         push    dph
-        mov     dptr, #(_oef239_external_scratch+2)
+        mov     dptr, #(_oef239_external_scratch+19)
         movx    @dptr, a
         pop     dph
         pop     dpl
@@ -44,14 +44,14 @@ _oef239_sc_divsteps_de:
         movx    a, @dptr
         push    dpl
         push    dph
-        mov     dptr, #(_oef239_external_scratch+3)
+        mov     dptr, #(_oef239_external_scratch+20)
         movx    @dptr, a
         pop     dph
         pop     dpl
         ; r_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     dptr, #(_oef239_external_scratch+4)
+        mov     dptr, #(_oef239_external_scratch+21)
         movx    @dptr, a
         ; d_in < 2^135
         mov     a, #0x28
@@ -130,292 +130,508 @@ _oef239_sc_divsteps_de:
         ; e_in < 2^135
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+0, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+1, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+2, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+3, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+4, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+5, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+6, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+7, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+8, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+9, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+10, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+11, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+12, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+13, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+14, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+15, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+16, a
         ; Adding 2^steps * (2M - d - e) takes the matrix's bias away, and leaves the sum below 2^word_bits * M
         ; rest < 2^136
         mov     a, #0x7a
         clr     c
         mov     r1, #(_oef239_indirect_scratch+0)
         subb    a, @r1
-        mov     scratch+49, a
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    @dptr, a
         mov     a, #0x89
         inc     r1
         subb    a, @r1
-        mov     scratch+50, a
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    @dptr, a
         mov     a, #0x73
         inc     r1
         subb    a, @r1
-        mov     scratch+51, a
+        mov     dptr, #(_oef239_external_scratch+4)
+        movx    @dptr, a
         mov     a, #0x63
         inc     r1
         subb    a, @r1
-        mov     scratch+52, a
+        mov     dptr, #(_oef239_external_scratch+5)
+        movx    @dptr, a
         mov     a, #0x33
         inc     r1
         subb    a, @r1
-        mov     scratch+53, a
+        mov     dptr, #(_oef239_external_scratch+6)
+        movx    @dptr, a
         mov     a, #0xab
         inc     r1
         subb    a, @r1
-        mov     scratch+54, a
+        mov     dptr, #(_oef239_external_scratch+7)
+        movx    @dptr, a
         mov     a, #0xf6
         inc     r1
         subb    a, @r1
-        mov     scratch+55, a
+        mov     dptr, #(_oef239_external_scratch+8)
+        movx    @dptr, a
         mov     a, #0xc8
         inc     r1
         subb    a, @r1
-        mov     scratch+56, a
+        mov     dptr, #(_oef239_external_scratch+9)
+        movx    @dptr, a
         mov     a, #0x4f
         inc     r1
         subb    a, @r1
-        mov     scratch+57, a
+        mov     dptr, #(_oef239_external_scratch+10)
+        movx    @dptr, a
         mov     a, #0x84
         inc     r1
         subb    a, @r1
-        mov     scratch+58, a
+        mov     dptr, #(_oef239_external_scratch+11)
+        movx    @dptr, a
         mov     a, #0x33
         inc     r1
         subb    a, @r1
-        mov     scratch+59, a
+        mov     dptr, #(_oef239_external_scratch+12)
+        movx    @dptr, a
         mov     a, #0xcb
         inc     r1
         subb    a, @r1
-        mov     scratch+60, a
+        mov     dptr, #(_oef239_external_scratch+13)
+        movx    @dptr, a
         mov     a, #0xa1
         inc     r1
         subb    a, @r1
-        mov     scratch+61, a
+        mov     dptr, #(_oef239_external_scratch+14)
+        movx    @dptr, a
         mov     a, #0xc3
         inc     r1
         subb    a, @r1
-        mov     scratch+62, a
+        mov     dptr, #(_oef239_external_scratch+15)
+        movx    @dptr, a
         mov     a, #0x4e
         inc     r1
         subb    a, @r1
-        mov     scratch+63, a
+        mov     dptr, #(_oef239_external_scratch+16)
+        movx    @dptr, a
         mov     a, #0x34
         inc     r1
         subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+17)
         movx    @dptr, a
         mov     a, #0x9f
         inc     r1
         subb    a, @r1
-        xch     a, scratch+49
-        clr     c
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+50
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+51
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+52
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+53
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+54
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+55
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+56
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+57
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+58
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+59
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+60
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+61
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+62
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+63
-        inc     r1
-        subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+2)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
         movx    @dptr, a
         xch     a, spare
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+49
-        inc     r1
-        subb    a, @r1
+        clr     c
+        subb    a, scratch+0
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+1
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+2
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+3
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+4
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+5
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+6
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+7
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+8
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+9
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+10
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+11
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+12
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+13
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+14
+        mov     dptr, #(_oef239_external_scratch+17)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+15
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+16
         ; shifted < 2^142
         clr     c
         rrc     a
-        xch     a, scratch+49
-        rrc     a
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+2)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
         movx    @dptr, a
         xch     a, spare
         rrc     a
-        xch     a, scratch+63
+        mov     dptr, #(_oef239_external_scratch+17)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+62
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+61
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+60
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+59
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+58
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+57
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+56
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+55
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+54
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+53
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+52
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+51
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        xch     a, scratch+50
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
-        mov     dptr, #(_oef239_external_scratch+1)
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+18)
         movx    @dptr, a
         clr     a
         rrc     a
-        xch     a, scratch+49
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         clr     c
         rrc     a
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+17)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
         movx    @dptr, a
         xch     a, spare
         rrc     a
-        xch     a, scratch+63
-        rrc     a
-        xch     a, scratch+62
-        rrc     a
-        xch     a, scratch+61
-        rrc     a
-        xch     a, scratch+60
-        rrc     a
-        xch     a, scratch+59
-        rrc     a
-        xch     a, scratch+58
-        rrc     a
-        xch     a, scratch+57
-        rrc     a
-        xch     a, scratch+56
-        rrc     a
-        xch     a, scratch+55
-        rrc     a
-        xch     a, scratch+54
-        rrc     a
-        xch     a, scratch+53
-        rrc     a
-        xch     a, scratch+52
-        rrc     a
-        xch     a, scratch+51
-        rrc     a
-        xch     a, scratch+50
-        rrc     a
-        mov     dptr, #(_oef239_external_scratch+1)
+        mov     dptr, #(_oef239_external_scratch+16)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
         movx    @dptr, a
         xch     a, spare
         rrc     a
-        xch     a, scratch+49
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+18)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rrc     a
         mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        rrc     a
+        mov     dptr, #(_oef239_external_scratch+19)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
@@ -426,7 +642,7 @@ _oef239_sc_divsteps_de:
         clr     a
         mov     r3, a
         mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+0)
+        mov     r1, #(scratch+17)
         mov     r2, #0x11
 1$:
         mov     a, @r0
@@ -441,13 +657,13 @@ _oef239_sc_divsteps_de:
         inc     r1
         djnz    r2, 1$
         mov     a, r3
-        mov     scratch+17, a
+        mov     scratch+34, a
         mov     a, r5
         mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+17)
-        mov     r1, #(scratch+18)
+        mov     r0, #(scratch+0)
+        mov     r1, #(scratch+35)
         mov     r2, #0x11
 2$:
         mov     a, @r0
@@ -462,124 +678,178 @@ _oef239_sc_divsteps_de:
         inc     r1
         djnz    r2, 2$
         mov     a, r3
-        mov     scratch+35, a
-        mov     a, scratch+0
-        add     a, scratch+18
-        mov     scratch+48, a
-        mov     a, scratch+1
-        addc    a, scratch+19
-        mov     r2, a
-        mov     a, scratch+2
-        addc    a, scratch+20
-        mov     r3, a
-        mov     a, scratch+3
-        addc    a, scratch+21
-        mov     r4, a
-        mov     a, scratch+4
-        addc    a, scratch+22
-        mov     r5, a
-        mov     a, scratch+5
-        addc    a, scratch+23
-        mov     scratch+36, a
-        mov     a, scratch+6
-        addc    a, scratch+24
-        mov     scratch+37, a
-        mov     a, scratch+7
-        addc    a, scratch+25
-        mov     scratch+38, a
-        mov     a, scratch+8
-        addc    a, scratch+26
-        mov     scratch+39, a
-        mov     a, scratch+9
-        addc    a, scratch+27
-        mov     scratch+40, a
-        mov     a, scratch+10
-        addc    a, scratch+28
-        mov     scratch+41, a
-        mov     a, scratch+11
-        addc    a, scratch+29
-        mov     scratch+42, a
-        mov     a, scratch+12
-        addc    a, scratch+30
-        mov     scratch+43, a
-        mov     a, scratch+13
-        addc    a, scratch+31
-        mov     scratch+44, a
-        mov     a, scratch+14
-        addc    a, scratch+32
-        mov     scratch+45, a
-        mov     a, scratch+15
-        addc    a, scratch+33
-        mov     scratch+46, a
-        mov     a, scratch+16
-        addc    a, scratch+34
-        mov     scratch+47, a
+        mov     scratch+52, a
         mov     a, scratch+17
-        addc    a, scratch+35
-        xch     a, scratch+48
-        mov     dptr, #(_oef239_external_scratch+2)
-        mov     spare, a
-        movx    a, @dptr
-        add     a, spare
-        mov     scratch+0, a
-        mov     a, r2
+        add     a, scratch+35
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    @dptr, a
+        mov     a, scratch+18
+        addc    a, scratch+36
+        mov     r2, a
+        mov     a, scratch+19
+        addc    a, scratch+37
+        mov     r3, a
+        mov     a, scratch+20
+        addc    a, scratch+38
+        mov     r4, a
+        mov     a, scratch+21
+        addc    a, scratch+39
+        mov     r5, a
+        mov     a, scratch+22
+        addc    a, scratch+40
+        mov     scratch+53, a
+        mov     a, scratch+23
+        addc    a, scratch+41
+        mov     scratch+54, a
+        mov     a, scratch+24
+        addc    a, scratch+42
+        mov     scratch+55, a
+        mov     a, scratch+25
+        addc    a, scratch+43
+        mov     scratch+56, a
+        mov     a, scratch+26
+        addc    a, scratch+44
+        mov     scratch+57, a
+        mov     a, scratch+27
+        addc    a, scratch+45
+        mov     scratch+58, a
+        mov     a, scratch+28
+        addc    a, scratch+46
+        mov     scratch+59, a
+        mov     a, scratch+29
+        addc    a, scratch+47
+        mov     scratch+60, a
+        mov     a, scratch+30
+        addc    a, scratch+48
+        mov     scratch+61, a
+        mov     a, scratch+31
         addc    a, scratch+49
-        mov     scratch+1, a
-        mov     a, r3
+        mov     scratch+62, a
+        mov     a, scratch+32
+        addc    a, scratch+50
+        mov     scratch+63, a
+        mov     a, scratch+33
+        addc    a, scratch+51
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    @dptr, a
+        mov     a, scratch+34
+        addc    a, scratch+52
         mov     dptr, #(_oef239_external_scratch+1)
         mov     spare, a
         movx    a, @dptr
-        addc    a, spare
-        mov     scratch+2, a
-        mov     a, r4
-        addc    a, scratch+50
-        mov     scratch+3, a
-        mov     a, r5
-        addc    a, scratch+51
-        mov     scratch+4, a
-        mov     a, scratch+36
-        addc    a, scratch+52
-        mov     scratch+5, a
-        mov     a, scratch+37
-        addc    a, scratch+53
-        mov     scratch+6, a
-        mov     a, scratch+38
-        addc    a, scratch+54
-        mov     scratch+7, a
-        mov     a, scratch+39
-        addc    a, scratch+55
-        mov     scratch+8, a
-        mov     a, scratch+40
-        addc    a, scratch+56
-        mov     scratch+9, a
-        mov     a, scratch+41
-        addc    a, scratch+57
-        mov     scratch+10, a
-        mov     a, scratch+42
-        addc    a, scratch+58
-        mov     scratch+11, a
-        mov     a, scratch+43
-        addc    a, scratch+59
-        mov     scratch+12, a
-        mov     a, scratch+44
-        addc    a, scratch+60
-        mov     scratch+13, a
-        mov     a, scratch+45
-        addc    a, scratch+61
-        mov     scratch+14, a
-        mov     a, scratch+46
-        addc    a, scratch+62
-        mov     scratch+15, a
-        mov     a, scratch+47
-        addc    a, scratch+63
-        mov     scratch+16, a
-        mov     a, scratch+48
-        mov     dptr, #(_oef239_external_scratch+0)
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        mov     dptr, #(_oef239_external_scratch+19)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        mov     scratch+17, a
+        mov     a, r2
+        mov     dptr, #(_oef239_external_scratch+2)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
-        mov     scratch+17, a
-        mov     r4, #(scratch+0)
+        mov     scratch+18, a
+        mov     a, r3
+        mov     dptr, #(_oef239_external_scratch+18)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+19, a
+        mov     a, r4
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+20, a
+        mov     a, r5
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+21, a
+        mov     a, scratch+53
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+22, a
+        mov     a, scratch+54
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+23, a
+        mov     a, scratch+55
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+24, a
+        mov     a, scratch+56
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+25, a
+        mov     a, scratch+57
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+26, a
+        mov     a, scratch+58
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+27, a
+        mov     a, scratch+59
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+28, a
+        mov     a, scratch+60
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+29, a
+        mov     a, scratch+61
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+30, a
+        mov     a, scratch+62
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+31, a
+        mov     a, scratch+63
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+32, a
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    a, @dptr
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+33, a
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    a, @dptr
+        mov     dptr, #(_oef239_external_scratch+17)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+34, a
+        mov     r4, #(scratch+17)
         mov     r0, 0x04
         mov     a, @r0
         mov     b, #0x6b
@@ -610,10 +880,432 @@ _oef239_sc_divsteps_de:
         mov     r1, 0x04
         mov     @r1, a
         inc     r4
+        mov     a, scratch+34
+        add     a, scratch+17
+        mov     scratch+47, a
+        ; reduced < 2^135
+        mov     a, scratch+18
+        clr     c
+        subb    a, #0xbd
+        mov     r3, a
+        mov     a, scratch+19
+        subb    a, #0xc4
+        mov     r4, a
+        mov     a, scratch+20
+        subb    a, #0xb9
+        mov     r5, a
+        mov     a, scratch+21
+        subb    a, #0xb1
+        mov     scratch+35, a
+        mov     a, scratch+22
+        subb    a, #0x99
+        mov     scratch+36, a
+        mov     a, scratch+23
+        subb    a, #0x55
+        mov     scratch+37, a
+        mov     a, scratch+24
+        subb    a, #0x7b
+        mov     scratch+38, a
+        mov     a, scratch+25
+        subb    a, #0xe4
+        mov     scratch+39, a
+        mov     a, scratch+26
+        subb    a, #0x27
+        mov     scratch+40, a
+        mov     a, scratch+27
+        subb    a, #0xc2
+        mov     scratch+41, a
+        mov     a, scratch+28
+        subb    a, #0x99
+        mov     scratch+42, a
+        mov     a, scratch+29
+        subb    a, #0xe5
+        mov     scratch+43, a
+        mov     a, scratch+30
+        subb    a, #0xd0
+        mov     scratch+44, a
+        mov     a, scratch+31
+        subb    a, #0x61
+        mov     scratch+45, a
+        mov     a, scratch+32
+        subb    a, #0x27
+        mov     scratch+46, a
+        mov     a, scratch+33
+        subb    a, #0x9a
+        xch     a, scratch+47
+        subb    a, #0x4f
+        mov     scratch+26, a
+        subb    a, acc
+        mov     r2, a
+        anl     a, #0xbd
+        add     a, r3
+        mov     scratch+30, a
+        mov     a, r2
+        anl     a, #0xc4
+        addc    a, r4
+        mov     scratch+29, a
+        mov     a, r2
+        anl     a, #0xb9
+        addc    a, r5
+        mov     scratch+28, a
+        mov     a, r2
+        anl     a, #0xb1
+        addc    a, scratch+35
+        mov     scratch+27, a
+        mov     a, r2
+        anl     a, #0x99
+        addc    a, scratch+36
+        mov     scratch+25, a
+        mov     a, r2
+        anl     a, #0x55
+        addc    a, scratch+37
+        mov     scratch+24, a
+        mov     a, r2
+        anl     a, #0x7b
+        addc    a, scratch+38
+        mov     scratch+23, a
+        mov     a, r2
+        anl     a, #0xe4
+        addc    a, scratch+39
+        mov     scratch+22, a
+        mov     a, r2
+        anl     a, #0x27
+        addc    a, scratch+40
+        mov     scratch+21, a
+        mov     a, r2
+        anl     a, #0xc2
+        addc    a, scratch+41
+        mov     scratch+20, a
+        mov     a, r2
+        anl     a, #0x99
+        addc    a, scratch+42
+        mov     scratch+19, a
+        mov     a, r2
+        anl     a, #0xe5
+        addc    a, scratch+43
+        mov     scratch+18, a
+        mov     a, r2
+        anl     a, #0xd0
+        addc    a, scratch+44
+        mov     scratch+17, a
+        mov     a, r2
+        anl     a, #0x61
+        addc    a, scratch+45
+        mov     r5, a
+        mov     a, r2
+        anl     a, #0x27
+        addc    a, scratch+46
+        mov     r4, a
+        mov     a, r2
+        anl     a, #0x9a
+        addc    a, scratch+47
+        mov     r3, a
+        mov     a, r2
+        anl     a, #0x4f
+        addc    a, scratch+26
+        mov     r2, a
+        mov     a, #0x28
+        add     a, r6
+        mov     dpl, a
+        clr     a
+        addc    a, r7
+        mov     dph, a
+        mov     a, scratch+30
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+29
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+28
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+27
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+25
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+24
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+23
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+22
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+21
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+20
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+19
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+18
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+17
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r5
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r4
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r3
+        movx    @dptr, a
+        inc     dptr
+        mov     a, r2
+        movx    @dptr, a
+        ; e_divided < 2^136
+        mov     dptr, #(_oef239_external_scratch+20)
+        movx    a, @dptr
+        mov     r4, a
+        clr     a
+        mov     r3, a
+        mov     r0, #(_oef239_indirect_scratch+0)
+        mov     r1, #(scratch+17)
+        mov     r2, #0x11
+4$:
+        mov     a, @r0
+        mov     b, r4
+        mul     ab
+        add     a, r3
+        mov     @r1, a
+        clr     a
+        addc    a, b
+        mov     r3, a
+        inc     r0
+        inc     r1
+        djnz    r2, 4$
+        mov     a, r3
+        mov     scratch+34, a
+        mov     dptr, #(_oef239_external_scratch+21)
+        movx    a, @dptr
+        mov     r4, a
+        clr     a
+        mov     r3, a
+        mov     r0, #(scratch+0)
+        mov     r1, #(scratch+35)
+        mov     r2, #0x11
+5$:
+        mov     a, @r0
+        mov     b, r4
+        mul     ab
+        add     a, r3
+        mov     @r1, a
+        clr     a
+        addc    a, b
+        mov     r3, a
+        inc     r0
+        inc     r1
+        djnz    r2, 5$
+        mov     a, r3
+        mov     scratch+52, a
+        mov     a, scratch+17
+        add     a, scratch+35
+        mov     r1, #(_oef239_indirect_scratch+1)
+        mov     @r1, a
+        mov     a, scratch+18
+        addc    a, scratch+36
+        mov     r2, a
+        mov     a, scratch+19
+        addc    a, scratch+37
+        mov     r3, a
+        mov     a, scratch+20
+        addc    a, scratch+38
+        mov     r4, a
+        mov     a, scratch+21
+        addc    a, scratch+39
+        mov     r5, a
+        mov     a, scratch+22
+        addc    a, scratch+40
+        mov     scratch+53, a
+        mov     a, scratch+23
+        addc    a, scratch+41
+        mov     scratch+54, a
+        mov     a, scratch+24
+        addc    a, scratch+42
+        mov     scratch+55, a
+        mov     a, scratch+25
+        addc    a, scratch+43
+        mov     scratch+56, a
+        mov     a, scratch+26
+        addc    a, scratch+44
+        mov     scratch+57, a
+        mov     a, scratch+27
+        addc    a, scratch+45
+        mov     scratch+58, a
+        mov     a, scratch+28
+        addc    a, scratch+46
+        mov     scratch+59, a
+        mov     a, scratch+29
+        addc    a, scratch+47
+        mov     scratch+60, a
+        mov     a, scratch+30
+        addc    a, scratch+48
+        mov     scratch+61, a
+        mov     a, scratch+31
+        addc    a, scratch+49
+        mov     scratch+62, a
+        mov     a, scratch+32
+        addc    a, scratch+50
+        mov     scratch+63, a
+        mov     a, scratch+33
+        addc    a, scratch+51
+        dec     r1
+        mov     @r1, a
+        mov     a, scratch+34
+        addc    a, scratch+52
+        inc     r1
+        xch     a, @r1
+        mov     dptr, #(_oef239_external_scratch+19)
+        mov     spare, a
+        movx    a, @dptr
+        add     a, spare
+        mov     scratch+0, a
+        mov     a, r2
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+1, a
+        mov     a, r3
+        mov     dptr, #(_oef239_external_scratch+18)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+2, a
+        mov     a, r4
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+3, a
+        mov     a, r5
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+4, a
+        mov     a, scratch+53
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+5, a
+        mov     a, scratch+54
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+6, a
+        mov     a, scratch+55
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+7, a
+        mov     a, scratch+56
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+8, a
+        mov     a, scratch+57
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+9, a
+        mov     a, scratch+58
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+10, a
+        mov     a, scratch+59
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+11, a
+        mov     a, scratch+60
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+12, a
+        mov     a, scratch+61
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+13, a
+        mov     a, scratch+62
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+14, a
+        mov     a, scratch+63
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+15, a
+        dec     r1
+        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+16, a
+        inc     r1
+        mov     a, @r1
+        mov     dptr, #(_oef239_external_scratch+17)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     scratch+17, a
+        mov     r4, #(scratch+0)
+        mov     r0, 0x04
+        mov     a, @r0
+        mov     b, #0x6b
+        mul     ab
+        mov     r5, a
+        clr     a
+        mov     r2, a
+        mov     dptr, #constant_0
+        mov     r3, #0x11
+6$:
+        clr     a
+        movc    a, @a+dptr
+        inc     dptr
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        xch     a, b
+        addc    a, #0x00
+        xch     a, b
+        add     a, @r0
+        mov     @r0, a
+        clr     a
+        addc    a, b
+        mov     r2, a
+        inc     r0
+        djnz    r3, 6$
+        mov     a, r2
+        mov     r1, 0x04
+        mov     @r1, a
+        inc     r4
         mov     a, scratch+17
         add     a, scratch+0
         mov     scratch+30, a
-        ; reduced < 2^135
+        ; reduced_2 < 2^135
         mov     a, scratch+1
         clr     c
         subb    a, #0xbd
@@ -734,442 +1426,34 @@ _oef239_sc_divsteps_de:
         anl     a, #0x4f
         addc    a, scratch+9
         mov     r2, a
-        mov     a, #0x28
-        add     a, r6
-        mov     dpl, a
-        clr     a
-        addc    a, r7
-        mov     dph, a
-        mov     a, scratch+13
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+12
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+11
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+10
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+8
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+7
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+6
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+5
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+4
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+3
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+2
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+1
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+0
-        movx    @dptr, a
-        inc     dptr
-        mov     a, r5
-        movx    @dptr, a
-        inc     dptr
-        mov     a, r4
-        movx    @dptr, a
-        inc     dptr
-        mov     a, r3
-        movx    @dptr, a
-        inc     dptr
-        mov     a, r2
-        movx    @dptr, a
-        ; e_divided < 2^136
-        mov     dptr, #(_oef239_external_scratch+3)
-        movx    a, @dptr
-        mov     r4, a
-        clr     a
-        mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+0)
-        mov     r2, #0x11
-4$:
-        mov     a, @r0
-        mov     b, r4
-        mul     ab
-        add     a, r3
-        mov     @r1, a
-        clr     a
-        addc    a, b
-        mov     r3, a
-        inc     r0
-        inc     r1
-        djnz    r2, 4$
-        mov     a, r3
-        mov     scratch+17, a
-        mov     dptr, #(_oef239_external_scratch+4)
-        movx    a, @dptr
-        mov     r4, a
-        clr     a
-        mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+17)
-        mov     r1, #(scratch+18)
-        mov     r2, #0x11
-5$:
-        mov     a, @r0
-        mov     b, r4
-        mul     ab
-        add     a, r3
-        mov     @r1, a
-        clr     a
-        addc    a, b
-        mov     r3, a
-        inc     r0
-        inc     r1
-        djnz    r2, 5$
-        mov     a, r3
-        mov     scratch+35, a
-        mov     a, scratch+0
-        add     a, scratch+18
-        mov     scratch+48, a
-        mov     a, scratch+1
-        addc    a, scratch+19
-        mov     r2, a
-        mov     a, scratch+2
-        addc    a, scratch+20
-        mov     r3, a
-        mov     a, scratch+3
-        addc    a, scratch+21
-        mov     r4, a
-        mov     a, scratch+4
-        addc    a, scratch+22
-        mov     r5, a
-        mov     a, scratch+5
-        addc    a, scratch+23
-        mov     scratch+36, a
-        mov     a, scratch+6
-        addc    a, scratch+24
-        mov     scratch+37, a
-        mov     a, scratch+7
-        addc    a, scratch+25
-        mov     scratch+38, a
-        mov     a, scratch+8
-        addc    a, scratch+26
-        mov     scratch+39, a
-        mov     a, scratch+9
-        addc    a, scratch+27
-        mov     scratch+40, a
-        mov     a, scratch+10
-        addc    a, scratch+28
-        mov     scratch+41, a
-        mov     a, scratch+11
-        addc    a, scratch+29
-        mov     scratch+42, a
-        mov     a, scratch+12
-        addc    a, scratch+30
-        mov     scratch+43, a
-        mov     a, scratch+13
-        addc    a, scratch+31
-        mov     scratch+44, a
-        mov     a, scratch+14
-        addc    a, scratch+32
-        mov     scratch+45, a
-        mov     a, scratch+15
-        addc    a, scratch+33
-        mov     scratch+46, a
-        mov     a, scratch+16
-        addc    a, scratch+34
-        mov     scratch+47, a
-        mov     a, scratch+17
-        addc    a, scratch+35
-        xch     a, scratch+48
-        mov     dptr, #(_oef239_external_scratch+2)
-        mov     spare, a
-        movx    a, @dptr
-        add     a, spare
-        mov     r1, #(_oef239_indirect_scratch+0)
-        mov     @r1, a
-        mov     a, r2
-        addc    a, scratch+49
-        inc     r1
-        mov     @r1, a
-        mov     a, r3
-        mov     dptr, #(_oef239_external_scratch+1)
-        mov     spare, a
-        movx    a, @dptr
-        addc    a, spare
-        inc     r1
-        mov     @r1, a
-        mov     a, r4
-        addc    a, scratch+50
-        inc     r1
-        mov     @r1, a
-        mov     a, r5
-        addc    a, scratch+51
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+36
-        addc    a, scratch+52
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+37
-        addc    a, scratch+53
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+38
-        addc    a, scratch+54
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+39
-        addc    a, scratch+55
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+40
-        addc    a, scratch+56
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+41
-        addc    a, scratch+57
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+42
-        addc    a, scratch+58
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+43
-        addc    a, scratch+59
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+44
-        addc    a, scratch+60
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+45
-        addc    a, scratch+61
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+46
-        addc    a, scratch+62
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+47
-        addc    a, scratch+63
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+48
-        mov     dptr, #(_oef239_external_scratch+0)
-        mov     spare, a
-        movx    a, @dptr
-        addc    a, spare
-        inc     r1
-        mov     @r1, a
-        mov     r4, #(_oef239_indirect_scratch+0)
-        mov     r0, 0x04
-        mov     a, @r0
-        mov     b, #0x6b
-        mul     ab
-        mov     r5, a
-        clr     a
-        mov     r2, a
-        mov     dptr, #constant_0
-        mov     r3, #0x11
-6$:
-        clr     a
-        movc    a, @a+dptr
-        inc     dptr
-        mov     b, r5
-        mul     ab
-        add     a, r2
-        xch     a, b
-        addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        djnz    r3, 6$
-        mov     a, r2
-        mov     r1, 0x04
-        mov     @r1, a
-        inc     r4
-        mov     r1, #(_oef239_indirect_scratch+17)
-        mov     a, @r1
-        mov     r1, #(_oef239_indirect_scratch+0)
-        add     a, @r1
-        mov     scratch+21, a
-        ; reduced_2 < 2^135
-        inc     r1
-        mov     a, @r1
-        clr     c
-        subb    a, #0xbd
-        mov     r3, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xc4
-        mov     r4, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xb9
-        mov     r5, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xb1
-        mov     scratch+0, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x99
-        mov     scratch+1, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x55
-        mov     scratch+2, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x7b
-        mov     scratch+3, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xe4
-        mov     scratch+4, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x27
-        mov     scratch+5, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xc2
-        mov     scratch+6, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x99
-        mov     scratch+7, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xe5
-        mov     scratch+8, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0xd0
-        mov     scratch+9, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x61
-        mov     scratch+10, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x27
-        mov     scratch+12, a
-        inc     r1
-        mov     a, @r1
-        subb    a, #0x9a
-        xch     a, scratch+21
-        subb    a, #0x4f
-        mov     scratch+16, a
-        subb    a, acc
-        mov     r2, a
-        anl     a, #0xbd
-        add     a, r3
-        mov     scratch+20, a
-        mov     a, r2
-        anl     a, #0xc4
-        addc    a, r4
-        mov     scratch+19, a
-        mov     a, r2
-        anl     a, #0xb9
-        addc    a, r5
-        mov     scratch+18, a
-        mov     a, r2
-        anl     a, #0xb1
-        addc    a, scratch+0
-        mov     scratch+17, a
-        mov     a, r2
-        anl     a, #0x99
-        addc    a, scratch+1
-        mov     scratch+15, a
-        mov     a, r2
-        anl     a, #0x55
-        addc    a, scratch+2
-        mov     scratch+14, a
-        mov     a, r2
-        anl     a, #0x7b
-        addc    a, scratch+3
-        mov     scratch+13, a
-        mov     a, r2
-        anl     a, #0xe4
-        addc    a, scratch+4
-        mov     scratch+11, a
-        mov     a, r2
-        anl     a, #0x27
-        addc    a, scratch+5
-        mov     scratch+4, a
-        mov     a, r2
-        anl     a, #0xc2
-        addc    a, scratch+6
-        mov     scratch+3, a
-        mov     a, r2
-        anl     a, #0x99
-        addc    a, scratch+7
-        mov     scratch+2, a
-        mov     a, r2
-        anl     a, #0xe5
-        addc    a, scratch+8
-        mov     scratch+1, a
-        mov     a, r2
-        anl     a, #0xd0
-        addc    a, scratch+9
-        mov     scratch+0, a
-        mov     a, r2
-        anl     a, #0x61
-        addc    a, scratch+10
-        mov     r5, a
-        mov     a, r2
-        anl     a, #0x27
-        addc    a, scratch+12
-        mov     r4, a
-        mov     a, r2
-        anl     a, #0x9a
-        addc    a, scratch+21
-        mov     r3, a
-        mov     a, r2
-        anl     a, #0x4f
-        addc    a, scratch+16
-        mov     r2, a
         mov     a, #0x39
         add     a, r6
         mov     dpl, a
         clr     a
         addc    a, r7
         mov     dph, a
-        mov     a, scratch+20
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+19
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+18
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+17
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+15
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+14
-        movx    @dptr, a
-        inc     dptr
         mov     a, scratch+13
         movx    @dptr, a
         inc     dptr
+        mov     a, scratch+12
+        movx    @dptr, a
+        inc     dptr
         mov     a, scratch+11
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+10
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+8
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+7
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+6
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+5
         movx    @dptr, a
         inc     dptr
         mov     a, scratch+4

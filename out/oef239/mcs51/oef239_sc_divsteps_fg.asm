@@ -5,7 +5,7 @@
 ; f, g = (uf + vg) / 2^6, (qf + rg) / 2^6
 ; Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 6, g at 23, d at 40, e at 57.
 ;
-; 2136 machine cycles, 1285 bytes. Needs register bank 0, and keeps no register.
+; 2512 machine cycles, 1728 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_sc_divsteps_fg
@@ -29,7 +29,12 @@ _oef239_sc_divsteps_fg:
         mov     r6, dph
         ; u_in <= 128
         movx    a, @dptr
-        mov     scratch+50, a
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    @dptr, a
+        pop     dph
+        pop     dpl
         ; v_in <= 128
         inc     dptr
         movx    a, @dptr
@@ -39,7 +44,7 @@ _oef239_sc_divsteps_fg:
         movx    a, @dptr
         push    dpl
         push    dph
-        mov     dptr, #(_oef239_external_scratch+3)
+        mov     dptr, #(_oef239_external_scratch+20)
         movx    @dptr, a
         pop     dph
         pop     dpl
@@ -48,7 +53,7 @@ _oef239_sc_divsteps_fg:
         movx    a, @dptr
         push    dpl
         push    dph
-        mov     dptr, #(_oef239_external_scratch+5)
+        mov     dptr, #(_oef239_external_scratch+22)
         movx    @dptr, a
         pop     dph
         pop     dpl
@@ -126,216 +131,266 @@ _oef239_sc_divsteps_fg:
         ; g_in < 2^136
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+0, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+1, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+2, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+3, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+4, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+5, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+6, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+7, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+8, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+9, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+10, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+11, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+12, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+13, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+14, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+15, a
         inc     dptr
         movx    a, @dptr
-        inc     r1
-        mov     @r1, a
+        mov     scratch+16, a
         ; With the biases B and K = 2^steps: new + B = (uf + vg - (u + v) B) / K + 3B - (f + g)
         ; owed < 2^136
         clr     a
         clr     c
         mov     r1, #(_oef239_indirect_scratch+0)
         subb    a, @r1
-        mov     scratch+51, a
-        clr     a
-        inc     r1
-        subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+2)
+        mov     dptr, #(_oef239_external_scratch+4)
         movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+1)
+        mov     dptr, #(_oef239_external_scratch+19)
         movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+18)
         movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+63, a
+        mov     dptr, #(_oef239_external_scratch+17)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+62, a
+        mov     dptr, #(_oef239_external_scratch+16)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+61, a
+        mov     dptr, #(_oef239_external_scratch+15)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+60, a
+        mov     dptr, #(_oef239_external_scratch+14)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+59, a
+        mov     dptr, #(_oef239_external_scratch+13)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+58, a
+        mov     dptr, #(_oef239_external_scratch+12)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+57, a
+        mov     dptr, #(_oef239_external_scratch+11)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+56, a
+        mov     dptr, #(_oef239_external_scratch+10)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+55, a
+        mov     dptr, #(_oef239_external_scratch+9)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+54, a
+        mov     dptr, #(_oef239_external_scratch+8)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+53, a
+        mov     dptr, #(_oef239_external_scratch+7)
+        movx    @dptr, a
         clr     a
         inc     r1
         subb    a, @r1
-        mov     scratch+52, a
+        mov     dptr, #(_oef239_external_scratch+6)
+        movx    @dptr, a
+        clr     a
+        inc     r1
+        subb    a, @r1
+        mov     dptr, #(_oef239_external_scratch+5)
+        movx    @dptr, a
         mov     a, #0x80
         inc     r1
         subb    a, @r1
-        xch     a, scratch+51
-        clr     c
-        inc     r1
-        subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+2)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        movx    @dptr, a
-        xch     a, spare
-        inc     r1
-        subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+1)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        movx    @dptr, a
-        xch     a, spare
-        inc     r1
-        subb    a, @r1
-        mov     dptr, #(_oef239_external_scratch+0)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        movx    @dptr, a
-        xch     a, spare
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+63
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+62
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+61
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+60
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+59
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+58
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+57
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+56
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+55
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+54
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+53
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+52
-        inc     r1
-        subb    a, @r1
-        xch     a, scratch+51
-        inc     r1
-        subb    a, @r1
         mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        clr     c
+        subb    a, scratch+0
+        mov     dptr, #(_oef239_external_scratch+19)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+1
+        mov     dptr, #(_oef239_external_scratch+18)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+2
+        mov     dptr, #(_oef239_external_scratch+17)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+3
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+4
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+5
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+6
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+7
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+8
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+9
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+10
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+11
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+12
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+13
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+14
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+15
+        mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        subb    a, scratch+16
+        mov     dptr, #(_oef239_external_scratch+21)
         movx    @dptr, a
         ; uv_sum <= 256
-        mov     a, scratch+50
+        mov     dptr, #(_oef239_external_scratch+3)
+        movx    a, @dptr
         add     a, r7
         mov     r2, a
         clr     a
@@ -345,16 +400,22 @@ _oef239_sc_divsteps_fg:
         rrc     a
         mov     a, r2
         rrc     a
-        mov     scratch+49, a
+        mov     dptr, #(_oef239_external_scratch+2)
+        movx    @dptr, a
         clr     a
         rrc     a
-        xch     a, scratch+50
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         ; f_scaled < 2^144
         mov     r4, a
         clr     a
         mov     r3, a
         mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+0)
+        mov     r1, #(scratch+17)
         mov     r2, #0x11
 1$:
         mov     a, @r0
@@ -369,13 +430,13 @@ _oef239_sc_divsteps_fg:
         inc     r1
         djnz    r2, 1$
         mov     a, r3
-        mov     scratch+17, a
+        mov     scratch+34, a
         mov     a, r7
         mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+17)
-        mov     r1, #(scratch+18)
+        mov     r0, #(scratch+0)
+        mov     r1, #(scratch+35)
         mov     r2, #0x11
 2$:
         mov     a, @r0
@@ -390,184 +451,273 @@ _oef239_sc_divsteps_fg:
         inc     r1
         djnz    r2, 2$
         mov     a, r3
-        mov     scratch+35, a
-        mov     a, scratch+0
-        add     a, scratch+18
-        mov     scratch+47, a
-        mov     a, scratch+1
-        addc    a, scratch+19
-        mov     scratch+48, a
-        mov     a, scratch+2
-        addc    a, scratch+20
-        mov     r3, a
-        mov     a, scratch+3
-        addc    a, scratch+21
-        mov     scratch+46, a
-        mov     a, scratch+4
-        addc    a, scratch+22
-        mov     r4, a
-        mov     a, scratch+5
-        addc    a, scratch+23
-        mov     r7, a
-        mov     a, scratch+6
-        addc    a, scratch+24
-        mov     scratch+36, a
-        mov     a, scratch+7
-        addc    a, scratch+25
-        mov     scratch+37, a
-        mov     a, scratch+8
-        addc    a, scratch+26
-        mov     scratch+38, a
-        mov     a, scratch+9
-        addc    a, scratch+27
-        mov     scratch+39, a
-        mov     a, scratch+10
-        addc    a, scratch+28
-        mov     scratch+40, a
-        mov     a, scratch+11
-        addc    a, scratch+29
-        mov     scratch+41, a
-        mov     a, scratch+12
-        addc    a, scratch+30
-        mov     scratch+42, a
-        mov     a, scratch+13
-        addc    a, scratch+31
-        mov     scratch+43, a
-        mov     a, scratch+14
-        addc    a, scratch+32
-        mov     scratch+44, a
-        mov     a, scratch+15
-        addc    a, scratch+33
-        mov     scratch+45, a
-        mov     a, scratch+16
-        addc    a, scratch+34
-        mov     r2, a
+        mov     scratch+52, a
         mov     a, scratch+17
-        addc    a, scratch+35
+        add     a, scratch+35
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    @dptr, a
+        mov     a, scratch+18
+        addc    a, scratch+36
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    @dptr, a
+        mov     a, scratch+19
+        addc    a, scratch+37
+        mov     r3, a
+        mov     a, scratch+20
+        addc    a, scratch+38
+        mov     scratch+63, a
+        mov     a, scratch+21
+        addc    a, scratch+39
+        mov     r4, a
+        mov     a, scratch+22
+        addc    a, scratch+40
+        mov     r7, a
+        mov     a, scratch+23
+        addc    a, scratch+41
+        mov     scratch+53, a
+        mov     a, scratch+24
+        addc    a, scratch+42
+        mov     scratch+54, a
+        mov     a, scratch+25
+        addc    a, scratch+43
+        mov     scratch+55, a
+        mov     a, scratch+26
+        addc    a, scratch+44
+        mov     scratch+56, a
+        mov     a, scratch+27
+        addc    a, scratch+45
+        mov     scratch+57, a
+        mov     a, scratch+28
+        addc    a, scratch+46
+        mov     scratch+58, a
+        mov     a, scratch+29
+        addc    a, scratch+47
+        mov     scratch+59, a
+        mov     a, scratch+30
+        addc    a, scratch+48
+        mov     scratch+60, a
+        mov     a, scratch+31
+        addc    a, scratch+49
+        mov     scratch+61, a
+        mov     a, scratch+32
+        addc    a, scratch+50
+        mov     scratch+62, a
+        mov     a, scratch+33
+        addc    a, scratch+51
+        mov     r2, a
+        mov     a, scratch+34
+        addc    a, scratch+52
         xch     a, r2
         clr     c
-        subb    a, scratch+50
+        mov     dptr, #(_oef239_external_scratch+3)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        subb    a, spare
         xch     a, r2
-        subb    a, scratch+49
-        xch     a, scratch+47
+        mov     dptr, #(_oef239_external_scratch+2)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        subb    a, spare
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         ; f_quotient < 2^136
         clr     c
         rlc     a
-        xch     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+1)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rlc     a
         xch     a, r3
         rlc     a
-        xch     a, scratch+46
+        xch     a, scratch+63
         rlc     a
         xch     a, r4
         rlc     a
         xch     a, r7
         rlc     a
-        xch     a, scratch+36
+        xch     a, scratch+53
         rlc     a
-        xch     a, scratch+37
+        xch     a, scratch+54
         rlc     a
-        xch     a, scratch+38
+        xch     a, scratch+55
         rlc     a
-        xch     a, scratch+39
+        xch     a, scratch+56
         rlc     a
-        xch     a, scratch+40
+        xch     a, scratch+57
         rlc     a
-        xch     a, scratch+41
+        xch     a, scratch+58
         rlc     a
-        xch     a, scratch+42
+        xch     a, scratch+59
         rlc     a
-        xch     a, scratch+43
+        xch     a, scratch+60
         rlc     a
-        xch     a, scratch+44
+        xch     a, scratch+61
         rlc     a
-        xch     a, scratch+45
+        xch     a, scratch+62
         rlc     a
         xch     a, r2
         rlc     a
-        xch     a, scratch+47
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rlc     a
-        xch     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+1)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         clr     c
         rlc     a
         mov     a, r3
         rlc     a
-        xch     a, scratch+46
+        xch     a, scratch+63
         rlc     a
         xch     a, r4
         rlc     a
         xch     a, r7
         rlc     a
-        xch     a, scratch+36
+        xch     a, scratch+53
         rlc     a
-        xch     a, scratch+37
+        xch     a, scratch+54
         rlc     a
-        xch     a, scratch+38
+        xch     a, scratch+55
         rlc     a
-        xch     a, scratch+39
+        xch     a, scratch+56
         rlc     a
-        xch     a, scratch+40
+        xch     a, scratch+57
         rlc     a
-        xch     a, scratch+41
+        xch     a, scratch+58
         rlc     a
-        xch     a, scratch+42
+        xch     a, scratch+59
         rlc     a
-        xch     a, scratch+43
+        xch     a, scratch+60
         rlc     a
-        xch     a, scratch+44
+        xch     a, scratch+61
         rlc     a
-        xch     a, scratch+45
+        xch     a, scratch+62
         rlc     a
         xch     a, r2
         rlc     a
-        xch     a, scratch+47
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rlc     a
-        xch     a, scratch+48
+        mov     dptr, #(_oef239_external_scratch+1)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         rlc     a
-        xch     a, scratch+46
+        xch     a, scratch+63
         ; f_new < 2^136
-        mov     dptr, #(_oef239_external_scratch+2)
+        mov     dptr, #(_oef239_external_scratch+19)
         mov     spare, a
         movx    a, @dptr
         add     a, spare
         xch     a, r4
-        mov     dptr, #(_oef239_external_scratch+1)
+        mov     dptr, #(_oef239_external_scratch+18)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
         xch     a, r7
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+17)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
-        xch     a, scratch+36
-        addc    a, scratch+63
-        xch     a, scratch+37
-        addc    a, scratch+62
-        xch     a, scratch+38
-        addc    a, scratch+61
-        xch     a, scratch+39
-        addc    a, scratch+60
-        xch     a, scratch+40
-        addc    a, scratch+59
-        xch     a, scratch+41
-        addc    a, scratch+58
-        xch     a, scratch+42
-        addc    a, scratch+57
-        xch     a, scratch+43
-        addc    a, scratch+56
-        xch     a, scratch+44
-        addc    a, scratch+55
-        xch     a, scratch+45
-        addc    a, scratch+54
+        xch     a, scratch+53
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+54
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+55
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+56
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+57
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+58
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+59
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+60
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+61
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+62
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
         xch     a, r2
-        addc    a, scratch+53
-        xch     a, scratch+47
-        addc    a, scratch+52
-        xch     a, scratch+48
-        addc    a, scratch+51
-        xch     a, scratch+46
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     dptr, #(_oef239_external_scratch+0)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        mov     dptr, #(_oef239_external_scratch+1)
+        mov     spare, a
+        movx    a, @dptr
+        xch     a, spare
+        movx    @dptr, a
+        xch     a, spare
         mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+63
+        mov     dptr, #(_oef239_external_scratch+21)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
@@ -584,54 +734,64 @@ _oef239_sc_divsteps_fg:
         mov     a, r7
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+36
+        mov     a, scratch+53
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+37
+        mov     a, scratch+54
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+38
+        mov     a, scratch+55
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+39
+        mov     a, scratch+56
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+40
+        mov     a, scratch+57
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+41
+        mov     a, scratch+58
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+42
+        mov     a, scratch+59
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+43
+        mov     a, scratch+60
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+44
+        mov     a, scratch+61
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+45
+        mov     a, scratch+62
         movx    @dptr, a
         inc     dptr
         mov     a, r2
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+47
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+0)
+        movx    a, @dptr
+        pop     dph
+        pop     dpl
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+48
+        push    dpl
+        push    dph
+        mov     dptr, #(_oef239_external_scratch+1)
+        movx    a, @dptr
+        pop     dph
+        pop     dpl
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+46
+        mov     a, scratch+63
         movx    @dptr, a
         inc     dptr
         mov     a, r3
         movx    @dptr, a
         ; qr_sum <= 256
-        mov     dptr, #(_oef239_external_scratch+3)
+        mov     dptr, #(_oef239_external_scratch+20)
         movx    a, @dptr
-        mov     dptr, #(_oef239_external_scratch+5)
+        mov     dptr, #(_oef239_external_scratch+22)
         mov     spare, a
         movx    a, @dptr
         add     a, spare
@@ -643,10 +803,10 @@ _oef239_sc_divsteps_fg:
         rrc     a
         mov     a, r2
         rrc     a
-        mov     scratch+49, a
+        mov     scratch+53, a
         clr     a
         rrc     a
-        mov     dptr, #(_oef239_external_scratch+3)
+        mov     dptr, #(_oef239_external_scratch+20)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
@@ -657,7 +817,7 @@ _oef239_sc_divsteps_fg:
         clr     a
         mov     r3, a
         mov     r0, #(_oef239_indirect_scratch+0)
-        mov     r1, #(scratch+0)
+        mov     r1, #(scratch+17)
         mov     r2, #0x11
 3$:
         mov     a, @r0
@@ -672,14 +832,14 @@ _oef239_sc_divsteps_fg:
         inc     r1
         djnz    r2, 3$
         mov     a, r3
-        mov     scratch+17, a
-        mov     dptr, #(_oef239_external_scratch+5)
+        mov     scratch+34, a
+        mov     dptr, #(_oef239_external_scratch+22)
         movx    a, @dptr
         mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+17)
-        mov     r1, #(scratch+18)
+        mov     r0, #(scratch+0)
+        mov     r1, #(scratch+35)
         mov     r2, #0x11
 4$:
         mov     a, @r0
@@ -694,188 +854,227 @@ _oef239_sc_divsteps_fg:
         inc     r1
         djnz    r2, 4$
         mov     a, r3
-        mov     scratch+35, a
-        mov     a, scratch+0
-        add     a, scratch+18
-        mov     scratch+47, a
-        mov     a, scratch+1
-        addc    a, scratch+19
-        mov     scratch+48, a
-        mov     a, scratch+2
-        addc    a, scratch+20
-        mov     r3, a
-        mov     a, scratch+3
-        addc    a, scratch+21
-        mov     scratch+46, a
-        mov     a, scratch+4
-        addc    a, scratch+22
-        mov     r4, a
-        mov     a, scratch+5
-        addc    a, scratch+23
-        mov     r7, a
-        mov     a, scratch+6
-        addc    a, scratch+24
-        mov     scratch+36, a
-        mov     a, scratch+7
-        addc    a, scratch+25
-        mov     scratch+37, a
-        mov     a, scratch+8
-        addc    a, scratch+26
-        mov     scratch+38, a
-        mov     a, scratch+9
-        addc    a, scratch+27
-        mov     scratch+39, a
-        mov     a, scratch+10
-        addc    a, scratch+28
-        mov     scratch+40, a
-        mov     a, scratch+11
-        addc    a, scratch+29
-        mov     scratch+41, a
-        mov     a, scratch+12
-        addc    a, scratch+30
-        mov     scratch+42, a
-        mov     a, scratch+13
-        addc    a, scratch+31
-        mov     scratch+43, a
-        mov     a, scratch+14
-        addc    a, scratch+32
-        mov     scratch+44, a
-        mov     a, scratch+15
-        addc    a, scratch+33
-        mov     scratch+45, a
-        mov     a, scratch+16
-        addc    a, scratch+34
-        mov     r2, a
+        mov     scratch+52, a
         mov     a, scratch+17
-        addc    a, scratch+35
+        add     a, scratch+35
+        mov     scratch+11, a
+        mov     a, scratch+18
+        addc    a, scratch+36
+        mov     scratch+12, a
+        mov     a, scratch+19
+        addc    a, scratch+37
+        mov     r3, a
+        mov     a, scratch+20
+        addc    a, scratch+38
+        mov     scratch+10, a
+        mov     a, scratch+21
+        addc    a, scratch+39
+        mov     r4, a
+        mov     a, scratch+22
+        addc    a, scratch+40
+        mov     r7, a
+        mov     a, scratch+23
+        addc    a, scratch+41
+        mov     scratch+0, a
+        mov     a, scratch+24
+        addc    a, scratch+42
+        mov     scratch+1, a
+        mov     a, scratch+25
+        addc    a, scratch+43
+        mov     scratch+2, a
+        mov     a, scratch+26
+        addc    a, scratch+44
+        mov     scratch+3, a
+        mov     a, scratch+27
+        addc    a, scratch+45
+        mov     scratch+4, a
+        mov     a, scratch+28
+        addc    a, scratch+46
+        mov     scratch+5, a
+        mov     a, scratch+29
+        addc    a, scratch+47
+        mov     scratch+6, a
+        mov     a, scratch+30
+        addc    a, scratch+48
+        mov     scratch+7, a
+        mov     a, scratch+31
+        addc    a, scratch+49
+        mov     scratch+8, a
+        mov     a, scratch+32
+        addc    a, scratch+50
+        mov     scratch+9, a
+        mov     a, scratch+33
+        addc    a, scratch+51
+        mov     r2, a
+        mov     a, scratch+34
+        addc    a, scratch+52
         xch     a, r2
         clr     c
-        mov     dptr, #(_oef239_external_scratch+3)
+        mov     dptr, #(_oef239_external_scratch+20)
         mov     spare, a
         movx    a, @dptr
         xch     a, spare
         subb    a, spare
         xch     a, r2
-        subb    a, scratch+49
-        xch     a, scratch+47
+        subb    a, scratch+53
+        xch     a, scratch+11
         ; g_quotient < 2^136
         clr     c
         rlc     a
-        xch     a, scratch+48
+        xch     a, scratch+12
         rlc     a
         xch     a, r3
         rlc     a
-        xch     a, scratch+46
+        xch     a, scratch+10
         rlc     a
         xch     a, r4
         rlc     a
         xch     a, r7
         rlc     a
-        xch     a, scratch+36
+        xch     a, scratch+0
         rlc     a
-        xch     a, scratch+37
+        xch     a, scratch+1
         rlc     a
-        xch     a, scratch+38
+        xch     a, scratch+2
         rlc     a
-        xch     a, scratch+39
+        xch     a, scratch+3
         rlc     a
-        xch     a, scratch+40
+        xch     a, scratch+4
         rlc     a
-        xch     a, scratch+41
+        xch     a, scratch+5
         rlc     a
-        xch     a, scratch+42
+        xch     a, scratch+6
         rlc     a
-        xch     a, scratch+43
+        xch     a, scratch+7
         rlc     a
-        xch     a, scratch+44
+        xch     a, scratch+8
         rlc     a
-        xch     a, scratch+45
+        xch     a, scratch+9
         rlc     a
         xch     a, r2
         rlc     a
-        xch     a, scratch+47
+        xch     a, scratch+11
         rlc     a
-        xch     a, scratch+48
+        xch     a, scratch+12
         clr     c
         rlc     a
         mov     a, r3
         rlc     a
-        xch     a, scratch+46
+        xch     a, scratch+10
         rlc     a
         xch     a, r4
         rlc     a
         xch     a, r7
         rlc     a
-        xch     a, scratch+36
+        xch     a, scratch+0
         rlc     a
-        xch     a, scratch+37
+        xch     a, scratch+1
         rlc     a
-        xch     a, scratch+38
+        xch     a, scratch+2
         rlc     a
-        xch     a, scratch+39
+        xch     a, scratch+3
         rlc     a
-        xch     a, scratch+40
+        xch     a, scratch+4
         rlc     a
-        xch     a, scratch+41
+        xch     a, scratch+5
         rlc     a
-        xch     a, scratch+42
+        xch     a, scratch+6
         rlc     a
-        xch     a, scratch+43
+        xch     a, scratch+7
         rlc     a
-        xch     a, scratch+44
+        xch     a, scratch+8
         rlc     a
-        xch     a, scratch+45
+        xch     a, scratch+9
         rlc     a
         xch     a, r2
         rlc     a
-        xch     a, scratch+47
+        xch     a, scratch+11
         rlc     a
-        xch     a, scratch+48
+        xch     a, scratch+12
         rlc     a
-        xch     a, scratch+46
+        xch     a, scratch+10
         ; g_new < 2^136
-        mov     dptr, #(_oef239_external_scratch+2)
+        mov     dptr, #(_oef239_external_scratch+19)
         mov     spare, a
         movx    a, @dptr
         add     a, spare
         xch     a, r4
-        mov     dptr, #(_oef239_external_scratch+1)
+        mov     dptr, #(_oef239_external_scratch+18)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
         xch     a, r7
-        mov     dptr, #(_oef239_external_scratch+0)
+        mov     dptr, #(_oef239_external_scratch+17)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
-        xch     a, scratch+36
-        addc    a, scratch+63
-        xch     a, scratch+37
-        addc    a, scratch+62
-        xch     a, scratch+38
-        addc    a, scratch+61
-        xch     a, scratch+39
-        addc    a, scratch+60
-        xch     a, scratch+40
-        addc    a, scratch+59
-        xch     a, scratch+41
-        addc    a, scratch+58
-        xch     a, scratch+42
-        addc    a, scratch+57
-        xch     a, scratch+43
-        addc    a, scratch+56
-        xch     a, scratch+44
-        addc    a, scratch+55
-        xch     a, scratch+45
-        addc    a, scratch+54
+        xch     a, scratch+0
+        mov     dptr, #(_oef239_external_scratch+16)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+1
+        mov     dptr, #(_oef239_external_scratch+15)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+2
+        mov     dptr, #(_oef239_external_scratch+14)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+3
+        mov     dptr, #(_oef239_external_scratch+13)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+4
+        mov     dptr, #(_oef239_external_scratch+12)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+5
+        mov     dptr, #(_oef239_external_scratch+11)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+6
+        mov     dptr, #(_oef239_external_scratch+10)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+7
+        mov     dptr, #(_oef239_external_scratch+9)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+8
+        mov     dptr, #(_oef239_external_scratch+8)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+9
+        mov     dptr, #(_oef239_external_scratch+7)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
         xch     a, r2
-        addc    a, scratch+53
-        xch     a, scratch+47
-        addc    a, scratch+52
-        xch     a, scratch+48
-        addc    a, scratch+51
-        xch     a, scratch+46
+        mov     dptr, #(_oef239_external_scratch+6)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+11
+        mov     dptr, #(_oef239_external_scratch+5)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+12
         mov     dptr, #(_oef239_external_scratch+4)
+        mov     spare, a
+        movx    a, @dptr
+        addc    a, spare
+        xch     a, scratch+10
+        mov     dptr, #(_oef239_external_scratch+21)
         mov     spare, a
         movx    a, @dptr
         addc    a, spare
@@ -892,46 +1091,46 @@ _oef239_sc_divsteps_fg:
         mov     a, r7
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+36
+        mov     a, scratch+0
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+37
+        mov     a, scratch+1
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+38
+        mov     a, scratch+2
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+39
+        mov     a, scratch+3
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+40
+        mov     a, scratch+4
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+41
+        mov     a, scratch+5
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+42
+        mov     a, scratch+6
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+43
+        mov     a, scratch+7
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+44
+        mov     a, scratch+8
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+45
+        mov     a, scratch+9
         movx    @dptr, a
         inc     dptr
         mov     a, r2
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+47
+        mov     a, scratch+11
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+48
+        mov     a, scratch+12
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+46
+        mov     a, scratch+10
         movx    @dptr, a
         inc     dptr
         mov     a, r3

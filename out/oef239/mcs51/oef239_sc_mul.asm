@@ -24,7 +24,7 @@ _oef239_sc_mul_PARM_2:
 _oef239_sc_mul_PARM_3:
         .ds     2
 scratch:
-        .ds     36
+        .ds     53
 
         .area   CSEG    (CODE)
 _oef239_sc_mul:
@@ -33,7 +33,7 @@ _oef239_sc_mul:
         ; a_in < 2^135
         mov     dpl, _oef239_sc_mul_PARM_2
         mov     dph, _oef239_sc_mul_PARM_2+1
-        mov     r0, #(scratch+2)
+        mov     r0, #(_oef239_indirect_scratch+0)
         mov     r2, #0x11
 1$:
         movx    a, @dptr
@@ -44,7 +44,7 @@ _oef239_sc_mul:
         ; b_in < 2^136
         mov     dpl, _oef239_sc_mul_PARM_3
         mov     dph, _oef239_sc_mul_PARM_3+1
-        mov     r0, #(scratch+19)
+        mov     r0, #(scratch+36)
         mov     r2, #0x11
 2$:
         movx    a, @dptr
@@ -53,15 +53,15 @@ _oef239_sc_mul:
         inc     r0
         djnz    r2, 2$
         ; divided < 2^136
-        mov     r0, #(_oef239_indirect_scratch+0)
+        mov     r0, #(scratch+2)
         mov     r2, #0x11
 3$:
         clr     a
         mov     @r0, a
         inc     r0
         djnz    r2, 3$
-        mov     r7, #(scratch+19)
-        mov     r6, #(_oef239_indirect_scratch+0)
+        mov     r7, #(scratch+36)
+        mov     r6, #(scratch+2)
         mov     r4, #0x11
 4$:
         mov     r1, 0x07
@@ -70,7 +70,7 @@ _oef239_sc_mul:
         mov     r0, 0x06
         clr     a
         mov     r2, a
-        mov     r1, #(scratch+2)
+        mov     r1, #(_oef239_indirect_scratch+0)
         mov     r3, #0x11
 5$:
         mov     a, @r1
@@ -93,7 +93,7 @@ _oef239_sc_mul:
         inc     r7
         inc     r6
         djnz    r4, 4$
-        mov     r4, #(_oef239_indirect_scratch+0)
+        mov     r4, #(scratch+2)
         mov     r5, #0x11
 6$:
         mov     r0, 0x04
@@ -333,8 +333,8 @@ _oef239_sc_mul:
 7$:
         ljmp    6$
 8$:
-        mov     r0, #(_oef239_indirect_scratch+17)
-        mov     r1, #(_oef239_indirect_scratch+0)
+        mov     r0, #(scratch+19)
+        mov     r1, #(scratch+2)
         mov     r2, #0x11
         clr     c
 9$:
@@ -345,7 +345,7 @@ _oef239_sc_mul:
         inc     r1
         djnz    r2, 9$
         ; reduced < 2^135
-        mov     r0, #(_oef239_indirect_scratch+17)
+        mov     r0, #(scratch+19)
         mov     dptr, #constant_0
         mov     r3, #0x11
         clr     c
@@ -361,7 +361,7 @@ _oef239_sc_mul:
         djnz    r3, 10$
         subb    a, acc
         mov     r3, a
-        mov     r0, #(_oef239_indirect_scratch+17)
+        mov     r0, #(scratch+19)
         mov     dptr, #constant_0
         mov     r2, #0x11
         clr     c
@@ -376,7 +376,7 @@ _oef239_sc_mul:
         djnz    r2, 11$
         mov     dpl, scratch+0
         mov     dph, scratch+1
-        mov     r0, #(_oef239_indirect_scratch+17)
+        mov     r0, #(scratch+19)
         mov     r2, #0x11
 12$:
         mov     a, @r0

@@ -52,7 +52,7 @@ _lab_start:
 1$:
         inc     r0
         mov     @r0, #PAINT
-        cjne    r0, #0xfe, 1$   ; the simulator stops at a write to the last byte
+        cjne    r0, #0xfe, 1$   ; a stack that reaches the last byte counts as wrapped
         clr     c
         sjmp    lab_mark
 

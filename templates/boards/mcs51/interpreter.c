@@ -52,12 +52,7 @@ static void set_bit(uint8_t bit, int on) {
     *byte = (uint8_t)((*byte & ~(1 << bit % 8)) | on << bit % 8);
 }
 
-static void push(uint8_t value) {
-    if (++special[SP] == 0xff) {
-        fail("the stack outgrew the 8051's internal RAM; try a smaller indirect_ram");
-    }
-    ram[special[SP]] = value;
-}
+static void push(uint8_t value) { ram[++special[SP]] = value; }
 
 static uint8_t pop(void) { return ram[special[SP]--]; }
 
@@ -225,7 +220,12 @@ int main(int count, char **arguments) {
     }
     special[SP] = 7;
     for (const int halt = atoi(arguments[2]); pc != halt; instructions++) {
+        const int before = special[SP];
         step();
+        /* A frame is made by adding to SP, which can wrap it without passing through the last byte. */
+        if (special[SP] == 0xff || before - special[SP] > 0x80) {
+            fail("the stack outgrew the 8051's internal RAM; try a smaller indirect_ram");
+        }
     }
     for (unsigned i = 0; i < 8; i++) {
         putchar((uint8_t)(instructions >> 8 * i));

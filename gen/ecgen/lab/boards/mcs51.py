@@ -110,11 +110,15 @@ class Mcs51Board(Board):
     def run(self, image: Image, request: bytes) -> bytes:
         """Our interpreter is some 40 times quicker than s51. Where time allows, s51 must agree with it."""
         reply, instructions = _interpret(image, request)
-        if instructions <= _MOST_ON_S51 and self.measure(image, request)[0] != reply:
+        if instructions <= _MOST_ON_S51 and self._on_s51(image, request)[0] != reply:
             raise CheckError("s51 and the interpreter give different replies")
         return reply
 
     def measure(self, image: Image, request: bytes) -> tuple[bytes, list[Stretch]]:
+        _interpret(image, request)  # stops a stack that wraps, which s51 would let run wild
+        return self._on_s51(image, request)
+
+    def _on_s51(self, image: Image, request: bytes) -> tuple[bytes, list[Stretch]]:
         _S51.require()
         folder, symbols = image.path.parent, _symbols(image.path)
         (folder / "request").write_bytes(request)
@@ -122,9 +126,6 @@ class Mcs51Board(Board):
             f"break {symbols['lab_mark']}",
             "commands 1 state;run",
             f"break {symbols['lab_halt']}",
-            f"break {symbols['_main']}",
-            "run",
-            "break iram w 0xff",  # once start-up has cleared it: only a stack that is about to wrap writes there
             "run",
             "state",
             "quit",
@@ -133,8 +134,6 @@ class Mcs51Board(Board):
         interface = "if=xram[0xffff],in=request,out=reply"
         command = [_S51.name, "-t", "8052", "-b", "-I", interface, "-c", "-", image.path.name]
         log = run(command, cwd=folder, stdin=b'exec "commands"\n').decode(errors="replace")
-        if int(re.findall(r"Max value of stack pointer= (\w+)", log)[-1], 16) >= 0xFF:
-            raise CheckError("the stack outgrew the 8051's internal RAM; try a smaller indirect_ram")
         reply, stacks = _sent((folder / "reply").read_bytes())
         *marks, _ = (int(clocks) // self.clocks_per_cycle for clocks in re.findall(r"Total time.*\((\d+) clks", log))
         stretches = [

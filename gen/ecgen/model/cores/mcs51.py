@@ -24,7 +24,7 @@ _OPTIONS = (
     ),
     Option(
         "indirect_ram",
-        "most bytes of other internal RAM that kernels may use; auto is 66, or 34 beside the handshake",
+        "most bytes of other internal RAM that kernels may use; auto is 66, or 17 beside the handshake",
         "auto",
         parse=_size_between(0, 128, may_be_auto=True),
     ),

@@ -23,7 +23,7 @@ _LONG_PRIME_BITS, _LONG_PRIME_PRODUCT_BYTES = 256, 7_000  # these have many more
 _SHARES = {"mul": 1, "mul_wide": 1, "sqr": 3, "reduce": 3, "divsteps_de": 3, "divsteps_fg": 3}
 _OTHER_SHARE = 8
 _HOPELESS = 1.5  # times its room: a second try would not get there
-_INDIRECT, _INDIRECT_BESIDE_HANDSHAKE = 66, 34
+_INDIRECT, _INDIRECT_BESIDE_HANDSHAKE = 66, 17
 _CALL_CYCLES, _ARGUMENT_CYCLES = 2, 4
 _AREAS = {"indirect": "ISEG    (DATA)", "external": "XSEG    (XDATA)"}
 

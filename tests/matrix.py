@@ -23,7 +23,7 @@ from ecgen.resources import data_folder
 ROOT = data_folder("templates").parent
 # What judges a build: a change here makes every cell run again.
 _JUDGES = ("verify", "gen/ecgen/lab", "gen/ecgen/model", "templates/boards", "templates/lab", ".ci/constraints.txt")
-_TOOLS = ("cc", "arm-none-eabi-gcc", "m68k-linux-gnu-gcc", "sdcc", "qemu-arm", "valgrind", "cbmc")
+_TOOLS = ("cc", "arm-none-eabi-gcc", "m68k-linux-gnu-gcc", "sdcc", "qemu-system-arm", "valgrind", "cbmc")
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,17 @@ def test_a_wrong_library_fails(tmp_path):
     assert (result.exit_code, "field: FAILED" in result.stdout, "fe_mul" in result.stdout) == (1, True, True)
 
 
+@pytest.mark.parametrize(("target", "complaint"), [("arm7", "unaligned"), ("cortex-m0", "unaligned"), ("m68k", "odd")])
+def test_a_misaligned_word_is_caught(target, complaint, tmp_path):
+    folder = shutil.copytree(build(saved(FIELD), target), tmp_path / "folder")
+    file = folder / "small_element_read.c"
+    misaligned = "{ const uint8_t *volatile odd = (const uint8_t *)r + 1; (void)*(const volatile uint32_t *)odd; }"
+    text, count = re.subn(r"(small_fe_from_bytes\(.*\n\{)", rf"\1{misaligned}", file.read_text())
+    file.write_text(text)
+    result = ecgen("test", folder, "--only", "field")
+    assert (count, result.exit_code, complaint in result.stderr) == (1, 1, True), result.output
+
+
 def test_an_8051_whose_stack_wraps_is_stopped():
     result = ecgen("test", build(toy("prime_middling").path, "mcs51"), "--only", "sign")
     assert result.exit_code == 0

@@ -1,9 +1,9 @@
-/* The linker's command line defines lab_flash, lab_ram and lab_stack_top. */
+/* The linker's command line defines lab_ram and lab_stack_top. */
 ENTRY(lab_reset)
 
 SECTIONS
 {
-    . = lab_flash;
+    . = 0;
     .text : { KEEP(*(.vectors)) *(.text .text.*) }
     .rodata : { *(.rodata .rodata.*) }
     . = lab_ram;

@@ -11,7 +11,7 @@ typedef struct {
     /* Set by the caller. */
     int (*read_register)(void *engine, int id, void *value);
     const uint8_t *flash;
-    uint32_t flash_start, flash_bytes, model, start_address, stop_address;
+    uint32_t flash_bytes, model, start_address, stop_address;
     int32_t register_ids[CPSR + 1];
     /* Results. */
     uint64_t cycles;
@@ -38,8 +38,7 @@ static uint32_t value_of(const meter *m, void *engine, uint32_t number) {
 }
 
 static uint32_t halfword(const meter *m, uint32_t address) {
-    const uint32_t offset = address - m->flash_start;
-    return offset < m->flash_bytes - 1 ? m->flash[offset] | (uint32_t)m->flash[offset + 1] << 8 : 0;
+    return address < m->flash_bytes - 1 ? m->flash[address] | (uint32_t)m->flash[address + 1] << 8 : 0;
 }
 
 static int holds(uint32_t condition, uint32_t cpsr) {

@@ -8,7 +8,7 @@ void lab_start(void);
 void lab_stop(void);
 void lab_reset(void);
 
-enum { OPEN = 0x01, WRITE = 0x05, READ = 0x06, EXIT = 0x18, MODE_READ = 1, MODE_WRITE = 5 };
+enum { OPEN = 0x01, PRINT = 0x04, WRITE = 0x05, READ = 0x06, EXIT = 0x18, MODE_READ = 1, MODE_WRITE = 5 };
 enum { FINISHED = 0x20026, FAILED = 0x20023 };
 
 typedef struct {
@@ -34,6 +34,11 @@ static uintptr_t ask(uintptr_t operation, uintptr_t first, uintptr_t second, uin
 }
 
 static void fail(void) { host(EXIT, FAILED); }
+
+__attribute__((used)) static void fault(void) {
+    host(PRINT, (uintptr_t) "the image faulted: an unaligned access, a bad address or an instruction that the core lacks\n");
+    fail();
+}
 
 static void flush(void) {
     ask(WRITE, reply.handle, (uintptr_t)reply.bytes, reply.used);
@@ -78,5 +83,21 @@ extern char lab_stack_top[];
 __attribute__((used, section(".vectors"))) static const struct {
     char *stack;
     void (*reset)(void), (*nmi)(void), (*hard_fault)(void);
-} vectors = {lab_stack_top, lab_reset, fail, fail};
+} vectors = {lab_stack_top, lab_reset, fault, fault};
+#else
+/* An ARM7 has no alignment check of its own, and would silently rotate the word: QEMU's core is told to trap it. */
+__asm__(".pushsection .vectors, \"ax\"\n"
+        "    b 1f\n"
+        "    .rept 7\n"
+        "    b 2f\n"
+        "    .endr\n"
+        "1:  mrc p15, 0, r0, c1, c0, 0\n"
+        "    orr r0, r0, #2\n"
+        "    mcr p15, 0, r0, c1, c0, 0\n"
+        "    ldr sp, =lab_stack_top\n"
+        "    b lab_reset\n"
+        "2:  ldr sp, =lab_stack_top\n"
+        "    b fault\n"
+        "    .ltorg\n"
+        ".popsection");
 #endif

@@ -1,5 +1,6 @@
 """The ARM boards: QEMU runs an image, and Unicorn runs the same image to model its cycles."""
 
+import shutil
 import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +8,7 @@ from pathlib import Path
 
 from elftools.elf.elffile import ELFFile
 
-from ecgen.errors import CheckError, UnfitError
+from ecgen.errors import UnfitError
 from ecgen.lab.boards.arm_unicorn import CHIPS, FLASH_BYTES, RAM_BYTES, RAM_START, UNICORN, Host, Machine
 from ecgen.lab.boards.base import Board, Image, Stretch
 from ecgen.lab.boards.helpers import HOST_CC
@@ -17,12 +18,13 @@ from ecgen.resources import data_folder
 from ecgen.targets.arm import toolchain
 
 _GCC = Tool("arm-none-eabi-gcc", "apt-get install gcc-arm-none-eabi")
-_USER_QEMU = Tool("qemu-arm", "apt-get install qemu-user")
-_SYSTEM_QEMU = Tool("qemu-system-arm", "apt-get install qemu-system-arm")
+_QEMU = Tool("qemu-system-arm", "apt-get install qemu-system-arm")
 _FREESTANDING = ("-ffreestanding", "-fno-stack-protector", "-ffunction-sections", "-fdata-sections")
 _HEADLESS = ("-display", "none", "-monitor", "none", "-serial", "none", "-nic", "none")
-_SYSTEM = (*_HEADLESS, "-semihosting-config", "enable=on,target=native", "-kernel")
+_SYSTEM = (*_HEADLESS, "-semihosting-config", "enable=on,target=native")
 _ROOMY_MICROBIT = ("-global", f"nrf51-soc.flash-size={FLASH_BYTES}", "-global", f"nrf51-soc.sram-size={RAM_BYTES}")
+# The TI925T is QEMU's ARMv4T: it traps every later instruction. With no board, it has only memory, and starts at 0.
+_ARMV4T = ("-M", "none", "-cpu", "ti925t", "-m", f"{RAM_START + RAM_BYTES}B", "-device", "loader,file=image.elf")
 _STACK_BYTES = 256 << 10
 
 
@@ -30,23 +32,21 @@ _STACK_BYTES = 256 << 10
 class _Kind:
     core: str
     clock_hz: int
-    qemu: Tool
     arguments: tuple[str, ...]
 
 
-# The TI925T is QEMU's ARMv4T: it traps every later instruction.
 _KINDS = {
-    "arm7": _Kind("ARM7TDMI", 80_000_000, _USER_QEMU, ("-cpu", "ti925t")),
-    "arm9": _Kind("ARM9TDMI", 200_000_000, _USER_QEMU, ("-cpu", "ti925t")),
-    "cortex-m4": _Kind("Cortex-M4", 64_000_000, _SYSTEM_QEMU, ("-M", "mps2-an386", *_SYSTEM)),
-    "cortex-m0": _Kind("Cortex-M0", 16_000_000, _SYSTEM_QEMU, ("-M", "microbit", *_ROOMY_MICROBIT, *_SYSTEM)),
+    "arm7": _Kind("ARM7TDMI", 80_000_000, _ARMV4T),
+    "arm9": _Kind("ARM9TDMI", 200_000_000, _ARMV4T),
+    "cortex-m4": _Kind("Cortex-M4", 64_000_000, ("-M", "mps2-an386", "-kernel", "image.elf")),
+    "cortex-m0": _Kind("Cortex-M0", 16_000_000, ("-M", "microbit", *_ROOMY_MICROBIT, "-kernel", "image.elf")),
 }
 
 
 class ArmBoard(Board):
     def __init__(self, target: str) -> None:
         self.target, self.kind, self.chip = target, _KINDS[target], CHIPS[target]
-        self.tools = (_GCC, self.kind.qemu, UNICORN, HOST_CC)
+        self.tools = (_GCC, _QEMU, UNICORN, HOST_CC)
         self.method = f"modelled from the {self.kind.core}'s instruction timings, with no wait states"
         self.clock_hz = self.kind.clock_hz
 
@@ -68,7 +68,7 @@ class ArmBoard(Board):
 
     def link_flags(self) -> Sequence[str]:
         """With no libgcc, so that a library that needs it fails to link."""
-        places = {"flash": self.chip.flash_start, "ram": RAM_START, "stack_top": RAM_START + RAM_BYTES}
+        places = {"ram": RAM_START, "stack_top": RAM_START + RAM_BYTES}
         script = data_folder("templates") / "boards/arm/image.ld"
         defined = (f"-Wl,--defsym=lab_{name}={address:#x}" for name, address in places.items())
         return ["-nostdlib", *defined, "-Wl,-z,max-page-size=4096", "-Wl,-z,noexecstack", f"-T{script}"]
@@ -85,16 +85,13 @@ class ArmBoard(Board):
         return image
 
     def run(self, image: Image, request: bytes) -> bytes:
-        """QEMU lets an ARMv4T make unaligned accesses, so there Unicorn runs the image too, to catch them."""
-        self.kind.qemu.require()
+        _QEMU.require()
         with tempfile.TemporaryDirectory(prefix="ecgen-") as name:
             scratch = Path(name)
             (scratch / "request").write_bytes(request)
-            run([self.kind.qemu.name, *self.kind.arguments, image.path.resolve()], cwd=scratch)
-            reply = (scratch / "reply").read_bytes()
-        if not self.chip.thumb and Host(Machine(self.chip, image.path, metered=False), request).run() != reply:
-            raise CheckError("QEMU and Unicorn give different replies")
-        return reply
+            shutil.copyfile(image.path, scratch / "image.elf")
+            run([_QEMU.name, *_SYSTEM, *self.kind.arguments], cwd=scratch)
+            return (scratch / "reply").read_bytes()
 
     def measure(self, image: Image, request: bytes) -> tuple[bytes, list[Stretch]]:
         machine = Machine(self.chip, image.path)

@@ -26,16 +26,15 @@ _SEMIHOSTING_TRAPS = (2, 7)  # SVC, BKPT
 class Chip:
     model: int  # the meter's number for it
     cpu: str  # Unicorn's
-    flash_start: int
     thumb: bool
     needs_alignment: bool = True
 
 
 CHIPS = {
-    "arm7": Chip(0, "TI925T", 0x10000, thumb=False),
-    "arm9": Chip(1, "TI925T", 0x10000, thumb=False),
-    "cortex-m4": Chip(2, "CORTEX_M4", 0, thumb=True, needs_alignment=False),
-    "cortex-m0": Chip(3, "CORTEX_M0", 0, thumb=True),
+    "arm7": Chip(0, "TI925T", thumb=False),
+    "arm9": Chip(1, "TI925T", thumb=False),
+    "cortex-m4": Chip(2, "CORTEX_M4", thumb=True, needs_alignment=False),
+    "cortex-m0": Chip(3, "CORTEX_M0", thumb=True),
 }
 
 
@@ -45,7 +44,7 @@ class _Meter(ctypes.Structure):
     _fields_ = (
         ("read_register", ctypes.c_void_p),
         ("flash", ctypes.c_void_p),
-        *((name, ctypes.c_uint32) for name in ("flash_start", "flash_bytes", "model", "start_address", "stop_address")),
+        *((name, ctypes.c_uint32) for name in ("flash_bytes", "model", "start_address", "stop_address")),
         ("register_ids", ctypes.c_int32 * 17),
         ("cycles", ctypes.c_uint64),
         ("stretches", ctypes.c_uint32),
@@ -57,9 +56,7 @@ class _Meter(ctypes.Structure):
 
 
 class Machine:
-    """Unless it is `metered` it counts nothing, and only catches unaligned accesses."""
-
-    def __init__(self, chip: Chip, image: Path, *, metered: bool = True) -> None:
+    def __init__(self, chip: Chip, image: Path) -> None:
         UNICORN.require()
         import unicorn
         from unicorn import arm_const
@@ -67,7 +64,7 @@ class Machine:
         self.chip = chip
         self.engine = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB if chip.thumb else unicorn.UC_MODE_ARM)
         self.engine.ctl_set_cpu_model(getattr(arm_const, f"UC_CPU_ARM_{chip.cpu}"))
-        self.engine.mem_map(chip.flash_start, FLASH_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
+        self.engine.mem_map(0, FLASH_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_EXEC)
         self.engine.mem_map(RAM_START, RAM_BYTES, unicorn.UC_PROT_READ | unicorn.UC_PROT_WRITE)
         with image.open("rb") as stream:
             elf = ELFFile(stream)
@@ -77,20 +74,20 @@ class Machine:
             self.symbols: dict[str, int] = {symbol.name: symbol["st_value"] for symbol in table.iter_symbols()}
         names = [*(f"R{number}" for number in range(13)), "SP", "LR", "PC", "CPSR"]
         self._ids = [getattr(arm_const, f"UC_ARM_REG_{name}") for name in names]
-        self._attach_meter(metered)
+        self._attach_meter()
 
-    def _attach_meter(self, metered: bool) -> None:
+    def _attach_meter(self) -> None:
         """The Python binding takes only Python hooks, so these go to the library that it has loaded."""
         import unicorn
         from unicorn.unicorn_py3.unicorn import uclib
 
-        self._flash = ctypes.create_string_buffer(bytes(self.engine.mem_read(self.chip.flash_start, FLASH_BYTES)))
+        self._flash = ctypes.create_string_buffer(bytes(self.engine.mem_read(0, FLASH_BYTES)))
         start, stop = (self.symbols.get(f"lab_{edge}", -1) & ~1 for edge in ("start", "stop"))
         read_register = ctypes.cast(uclib.uc_reg_read, ctypes.c_void_p)
-        flash = (ctypes.addressof(self._flash), self.chip.flash_start, FLASH_BYTES)
+        flash = (ctypes.addressof(self._flash), FLASH_BYTES)
         self._meter = _Meter(read_register, *flash, self.chip.model, start, stop, tuple(self._ids))
         library = load_helper("arm/meter.c")
-        hooks = [(unicorn.UC_HOOK_CODE, library.on_instruction)] * metered
+        hooks = [(unicorn.UC_HOOK_CODE, library.on_instruction)]
         if self.chip.needs_alignment:
             hooks.append((unicorn.UC_HOOK_MEM_READ | unicorn.UC_HOOK_MEM_WRITE, library.on_access))
         for kind, hook in hooks:
@@ -109,7 +106,7 @@ class Machine:
         """Runs a routine on an empty stack. Returns its cycles, from its first instruction until it has returned."""
         import unicorn
 
-        back = self.chip.flash_start + FLASH_BYTES - 4
+        back = FLASH_BYTES - 4
         for register, value in (*enumerate(arguments), (13, RAM_START + RAM_BYTES), (14, back | self.chip.thumb)):
             self.set(register, value)
         ctypes.memset(self._meter.state, 0, ctypes.sizeof(self._meter.state))

@@ -9,9 +9,9 @@ from functools import cache
 from ecgen.resources import data_folder
 
 _FOLDERS = ("core", "formulas", "points", "keys", "ecdsa", "hash")
-_NAME = re.compile(r"\becgen_(\w+)")
+_NAME = re.compile(r"\b(?:ecgen_|(?=ECGEN_))(\w+)")  # an upper-case one keeps its prefix
 _DEFINITION = re.compile(r"^(?!static|extern|typedef)\w[^(=\n]*(?:\(\(.*\)\)[^(=\n]*)?\becgen_(\w+)[(\[]", re.M)
-_MACRO = re.compile(r"^#define ecgen_(\w+)(.*)", re.M)
+_MACRO = re.compile(r"^#define (?:ecgen_|(?=ECGEN_))(\w+)(.*)", re.M)
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def active_text(text: str, macros: Mapping[str, int]) -> str:
 
 
 def reach(roots: Iterable[str], candidates: Iterable[str], headers: Iterable[str], macros: Mapping[str, int]) -> Reach:
-    """`headers` are texts, whose lower-case macros count as functions. No two candidates may define one name."""
+    """`headers` are texts, whose macros count as functions. No two candidates may define one name."""
     uses: dict[str, set[str]] = defaultdict(set)
     homes: dict[str, str] = {}
     for header in headers:
@@ -80,4 +80,5 @@ def reach(roots: Iterable[str], candidates: Iterable[str], headers: Iterable[str
     while pending:
         names.add(name := pending.pop())
         pending |= uses.get(name, set()) - names
+    names = {name for name in names if not name.startswith("ECGEN_")}
     return Reach(sorted({homes[name] for name in names & homes.keys()}), names, names & uses.keys())

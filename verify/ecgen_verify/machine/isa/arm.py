@@ -51,7 +51,8 @@ class Arm(InstructionSet):
             capstone.Cs(capstone.CS_ARCH_ARM, capstone.CS_MODE_THUMB | profile),
         )
         language = "ARM:LE:32:v4t" if self.classic else "ARM:LE:32:Cortex"
-        self.sleighs = [Sleigh(language, _REGISTERS, thumb=thumb) for thumb in (False, True)]
+        # Q only records that a sum once overflowed. Compilers' SMLABB sets it, and nothing tests it.
+        self.sleighs = [Sleigh(language, _REGISTERS, ignored=("Q",), thumb=thumb) for thumb in (False, True)]
 
     def code_address(self, address: int) -> int:
         return address & ~1

@@ -1,10 +1,16 @@
 /* Runs micro-operations on numbers, and tracks which bits may depend on a secret.
-   The compiler's command line numbers the operations; micro.py gives their layout. */
+   The compiler's command line numbers the operations and sets BITS, the widest value; micro.py gives their layout. */
 
 #include <stdint.h>
 #include <stdlib.h>
 
+#if BITS == 64
+typedef uint64_t wide;
+typedef int64_t signed_wide;
+#else
 typedef unsigned __int128 wide;
+typedef __int128 signed_wide;
+#endif
 
 enum { SPACES = 3, SPACE_BYTES = 1 << 24, SLOTS = 1 << 20 };
 enum stop { RETURNED, UNTRANSLATED, SECRET_BRANCH, SECRET_ADDRESS, SECRET_TIME, OUTSIDE, MISALIGNED, ENDLESS };
@@ -56,12 +62,12 @@ static wide upwards(wide secret) {
 }
 
 static wide extend(wide value, int width) {
-    return (wide)((__int128)(value << (128 - width)) >> (128 - width));
+    return (wide)((signed_wide)(value << (BITS - width)) >> (BITS - width));
 }
 
 static wide shifted(int op, wide value, wide count, int width) {
     if (op == SAR) {
-        return (wide)((__int128)extend(value, width) >> (count < 127 ? count : 127));
+        return (wide)((signed_wide)extend(value, width) >> (count < BITS ? count : BITS - 1));
     }
     return count >= (wide)width ? 0 : op == SHL ? value << count : value >> count;
 }
@@ -220,7 +226,7 @@ static enum stop run_block(machine *m, const block *code) {
             }
             continue;
         }
-        wide mask = ~(wide)0 >> (128 - u->width);
+        wide mask = ~(wide)0 >> (BITS - u->width);
         slots[u->result] = (slot){r.value & mask, r.secret & mask};
     }
     return RETURNED;

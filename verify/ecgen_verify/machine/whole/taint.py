@@ -18,7 +18,6 @@ from ecgen_verify.machine.tools import run
 
 SPACE_BYTES = 1 << 24
 _SLOTS = 1 << 20
-_SLOT_BYTES = 32
 _MOST_INSTRUCTIONS = 20_000_000_000
 _NOWHERE = SPACE_BYTES * len(Space)
 
@@ -38,8 +37,8 @@ class _State(ctypes.Structure):
 
 
 @cache
-def _library() -> ctypes.CDLL:
-    numbers = [f"-D{op.name}={op.value}" for op in Op]
+def _library(bits: int) -> ctypes.CDLL:
+    numbers = [f"-DBITS={bits}", *(f"-D{op.name}={op.value}" for op in Op)]
     with tempfile.TemporaryDirectory(prefix="ecgen-") as name:
         run(["cc", "-O2", "-shared", "-fPIC", *numbers, Path(__file__).with_suffix(".c"), "-o", "taint.so"], Path(name))
         return ctypes.CDLL(str(Path(name, "taint.so")))
@@ -53,7 +52,9 @@ class TaintMachine:
     ) -> None:
         self.program, self.timed_elsewhere = program, timed_elsewhere
         self.state = _State(0, 0, _MOST_INSTRUCTIONS, program.isa.big_endian, may_index, 0, _NOWHERE, _NOWHERE)
-        if not _library().machine_open(ctypes.byref(self.state)):
+        self._bytes = 16 if program.isa.name == "x86-64" else 8  # of the widest value; 8 is far quicker
+        self._library = _library(8 * self._bytes)
+        if not self._library.machine_open(ctypes.byref(self.state)):
             raise MemoryError
         self._kept: list[array[int]] = []  # the C side points into these
         self._locations: dict[int, str] = {}
@@ -65,7 +66,7 @@ class TaintMachine:
         return self
 
     def __exit__(self, *_: object) -> None:
-        _library().machine_close(ctypes.byref(self.state))
+        self._library.machine_close(ctypes.byref(self.state))
 
     def mark_through(self, space: Space, secret: int, public: int) -> None:
         """Name the two bytes by which the program says what is secret."""
@@ -85,18 +86,17 @@ class TaintMachine:
     def _set_slot(self, slot: int, value: int, secret: int = 0) -> None:
         if slot >= _SLOTS:
             raise Fault(Claim.DEFINED, "the program has too many constants")
-        content = (value | secret << 128).to_bytes(_SLOT_BYTES, "little")
-        ctypes.memmove(self.state.slots + slot * _SLOT_BYTES, content, _SLOT_BYTES)
+        content = value.to_bytes(self._bytes, "little") + secret.to_bytes(self._bytes, "little")
+        ctypes.memmove(self.state.slots + slot * len(content), content, len(content))
 
     def set(self, register: str, value: int, secret: int = 0) -> None:
         self._set_slot(self.program.isa.registers.index[register], value, secret)
 
     def get(self, register: str) -> tuple[int, int]:
         """The value, and which of its bits are secret."""
-        content = ctypes.string_at(
-            self.state.slots + self.program.isa.registers.index[register] * _SLOT_BYTES, _SLOT_BYTES
-        )
-        return int.from_bytes(content[:16], "little"), int.from_bytes(content[16:], "little")
+        size = self._bytes
+        content = ctypes.string_at(self.state.slots + self.program.isa.registers.index[register] * 2 * size, 2 * size)
+        return int.from_bytes(content[:size], "little"), int.from_bytes(content[size:], "little")
 
     def _translate(self, address: int) -> None:
         block, words = self.program.block(address), array("i")
@@ -104,6 +104,8 @@ class TaintMachine:
             self._locations[at] = location
             proved = self.timed_elsewhere(at)
             for operation in micro:
+                if operation[-1] > 8 * self._bytes:
+                    raise Fault(Claim.DEFINED, f"its model needs {operation[-1]} bits, which is too many", location)
                 words.extend((*operation, at, proved))
         begin, length = words.buffer_info()
         header = array("Q", (begin, begin + length * words.itemsize, block.following, len(block.instructions)))
@@ -117,7 +119,7 @@ class TaintMachine:
     def run(self, address: int, *ends: int) -> int:
         """Returns the end that was reached, or raises a `Fault`."""
         self.state.pc = address
-        while (stop := _library().machine_run(ctypes.byref(self.state), ctypes.c_uint64(ends[0]))) != _Stop.RETURNED:
+        while (stop := self._library.machine_run(ctypes.byref(self.state), ctypes.c_uint64(ends[0]))) != _Stop.RETURNED:
             if stop != _Stop.UNTRANSLATED:
                 raise self._fault(stop)
             if self.state.pc in ends:

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -12,6 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import cache
+from itertools import dropwhile
 from pathlib import Path
 
 import click
@@ -62,7 +64,7 @@ def _ecgen(*arguments):
 
 
 def _complaint(done):
-    lines = [line for line in done.stdout.splitlines() if line.startswith(("FAILED", "  ")) or line.endswith("FAILED")]
+    lines = list(dropwhile(lambda line: not re.search("^FAILED|: FAILED$", line), done.stdout.splitlines()))
     return "\n".join(f"    {line[:300]}" for line in [*lines[:12], *done.stderr.splitlines()[-1:]])
 
 

@@ -5,8 +5,8 @@ from html import escape
 
 from figures.tables import number, rows_of
 
-_ROW, _TOP, _WIDTH = 16, 44, 860
-_LABELS_END, _EVEN, _DOUBLING = 400, 520, 48  # x of the labels' end and of a ratio of 1; the length of a factor of 2
+_ROW, _TOP, _WIDTH = 16, 44, 840
+_LABELS_END, _EVEN, _DOUBLING = 320, 430, 48  # x of the labels' end and of a ratio of 1; the length of a factor of 2
 _WIN, _LOSS = "#0a7d55", "#b3402e"
 
 
@@ -32,7 +32,7 @@ def draw(lines):
         '<rect width="100%" height="100%" fill="white"/>',
         f'<text x="{_EVEN}" y="16" text-anchor="middle" font-size="13">Times faster than the code named</text>',
     ]
-    for tick in (0.25, 0.5, 1, 2, 4, 8, 16, 32):
+    for tick in (0.25, 0.5, 1, 2, 4, 8, 16, 32, 64):
         colour = "#444" if tick == 1 else "#ddd"
         parts.append(f'<path d="M{_x(tick)} {_TOP - 4}V{bottom}" stroke="{colour}"/>')
         parts.append(f'<text x="{_x(tick)}" y="{_TOP - 9}" text-anchor="middle">{tick}</text>')

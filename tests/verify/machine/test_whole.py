@@ -9,6 +9,7 @@ from ecgen_verify.claims import Result, Status
 from ecgen_verify.folder import read_folder
 from ecgen_verify.machine.errors import MissingTool
 from ecgen_verify.machine.whole import checks
+from runtime.toys import toy
 from support import build
 from verify.machine.mutants import TARGETS, copy_of
 
@@ -108,3 +109,8 @@ def test_the_library_passes(curve: str, target: str) -> None:
     results = run(build(curve, target))
     assert {result.routine for result in results} == {"field", "keygen", "sign", "presign", "ecdh"}
     assert [result for result in results if result.status != Status.TESTED] == []
+
+
+def test_table_scans_survive_sdcc() -> None:
+    options = {"parts": "ecdh", "cache": "yes", "coordinates": "chudnovsky", "any_point": "window"}
+    assert {result.status for result in run(build(toy("prime_middling").path, "mcs51", **options))} == {Status.TESTED}

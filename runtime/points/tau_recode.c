@@ -11,7 +11,7 @@
 #define LIMB_BITS ECGEN_TAU_LIMB_BITS
 #define LIMB_MASK ((ecgen_limb)(((ecgen_limb)1 << LIMB_BITS) - 1))
 
-static ecgen_limb mask_of(uint8_t bit) ECGEN_STACKED
+static ecgen_limb mask_of(uint8_t bit)
 {
     ecgen_limb mask = (ecgen_limb)(0u - (ecgen_limb)bit);
     ECGEN_HIDE(ecgen_limb, mask);
@@ -20,7 +20,7 @@ static ecgen_limb mask_of(uint8_t bit) ECGEN_STACKED
 
 /* sum = 2 sum + (constants[0] & first) + (constants[1] & second) */
 static ECGEN_INLINE void shift_in(ecgen_limb ECGEN_RAM *sum, const ecgen_limb ECGEN_ROM *constants, ecgen_limb first,
-                                  ecgen_limb second) ECGEN_STACKED
+                                  ecgen_limb second)
 {
     ecgen_limb carry = 0;
     unsigned i;
@@ -62,7 +62,7 @@ static void add_if(ecgen_limb ECGEN_RAM *sum, const ecgen_limb ECGEN_ROM *consta
 
 /* Takes from an odd rho the digit that leaves rho / tau odd, and divides. Returns 1 for +1 and 0 for -1.
    With h = (rho0 - digit) / 2, the quotient is (rho1 + mu h) - h tau. */
-static ECGEN_INLINE uint8_t divide(ecgen_limb ECGEN_RAM *rho0, ecgen_limb ECGEN_RAM *rho1) ECGEN_STACKED
+static ECGEN_INLINE uint8_t divide(ecgen_limb ECGEN_RAM *rho0, ecgen_limb ECGEN_RAM *rho1)
 {
     uint8_t positive = (uint8_t)((rho0[0] >> 1 ^ rho1[0]) & 1);
     /* h = floor(rho0 / 2) + 1 - positive, so -h = ~floor(rho0 / 2) + positive. */

@@ -12,6 +12,12 @@ from ecgen_verify.machine.terms import ones
 from ecgen_verify.machine.values import Datum, is_unset
 
 
+def _is_plain(index: Value, places: list[int]) -> bool:
+    """Whether the index is the table's own, and not the operands of a small sum, or of a product that rotates them."""
+    by_node = sorted(index, key=lambda bit: bit >> bits.NODE_SHIFT)
+    return len(set(places)) == len(places) and by_node == sorted(index)
+
+
 class Lookups:
     """For the runs on one graph of one image."""
 
@@ -34,9 +40,9 @@ class Lookups:
             self.indexed[address] = cases(self.graph, address, through_products=table is None)
         if known := self.indexed[address]:
             index, places = known
-            if table is not None:
+            if table is not None and _is_plain(index, places):
                 return self.graph.lookup(self._constants(memory, table, tuple(places), width), index)
-            if memory.find(space, sample, 1):
+            if table is None and memory.find(space, sample, 1):
                 return self.graph.lookup(self._table([self._entry(memory, space, at, width) for at in places]), index)
         if table is None:
             raise Fault(Claim.MEMORY, "its address depends on data, and is not an index into a table with a size")

@@ -156,7 +156,9 @@ class Values:
 
     def _product(self, a: Value, b: Value) -> Value:
         short_a, short_b = _without_sign_copies(a), _without_sign_copies(b)
-        if (a[-1] or b[-1]) and len(short_a) + len(short_b) <= len(a):
+        # What multiplies a count of carries is a large word, not a negative one.
+        by_carries = min(len(bits.trim(a)), len(bits.trim(b))) <= 2
+        if (a[-1] or b[-1]) and len(short_a) + len(short_b) <= len(a) and not by_carries:
             return bits.sext(self.graph.mul_signed(short_a, short_b), len(a))
         return self.graph.mul(a, b)[: len(a)]
 

@@ -118,7 +118,9 @@ def product(call: Call, a: Sequence[Value], b: Sequence[Value], plain: Obligatio
         for j, value in enumerate(b):
             numbers = [field.omega * number % field.p for number in context.simulation(value)]
             if j and (found := locator.find(numbers, len(value))):
-                multiples[j] = found
+                # The earliest: a table's index may be a later copy, which the other uses do not pass through.
+                whole = [match for match in locator.matches(numbers, len(value)) if len(match) >= field.p.bit_length()]
+                multiples[j] = min(whole, key=lambda match: (match[0], -len(match)), default=found)
         if not multiples:
             plain.prove(context)
             return

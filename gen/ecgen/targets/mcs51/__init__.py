@@ -82,7 +82,7 @@ class Mcs51(Target):
         indirect = _INDIRECT_BESIDE_HANDSHAKE if "handshake" in self.options.parts else _INDIRECT
         if self.options["indirect_ram"] != "auto":
             indirect = self.options.number("indirect_ram")
-        is_long = request.kind == "prime" and request.coefficient_bits > _LONG_PRIME_BITS
+        is_long = request.kind == "prime" and request.coefficient_bits >= _LONG_PRIME_BITS
         room = _LONG_PRIME_PRODUCT_BYTES if is_long else _PRODUCT_BYTES
         self.kernel_bytes: int = room * (1 if "handshake" in self.options.parts else 2)
         self._limits = Limits(self.options.number("direct_ram"), indirect)

@@ -1,0 +1,23 @@
+"""Correct kernels whose shape once kept the prover from a proof."""
+
+import pytest
+
+from ecgen_verify.claims import Status
+from ecgen_verify.folder import read_folder
+from ecgen_verify.machine.kernels import prove_assembly
+from support import build, saved
+
+_TINY = "name: tiny\nfield: {kind: extension, p: 7, polynomial: x^3 - 2}\n"
+
+
+@pytest.mark.parametrize(
+    ("curve", "target", "routine"),
+    [
+        pytest.param(saved(_TINY), "mcs51", "fe_mul", id="a table indexed by a sum of few bits"),
+        pytest.param(saved(_TINY), "m68k", "fe_mul", id="a multiple that is a rotation"),
+        pytest.param("p384", "x86-64", "fe_reduce", id="carries times a word that looks negative"),
+    ],
+)
+def test_it_is_proved(curve, target, routine):
+    results = prove_assembly(read_folder(build(curve, target, parts="field")), routine)
+    assert {result.status for result in results} == {Status.PROVED}, results

@@ -8,6 +8,7 @@ from ecgen_verify.machine.kernels import prove_assembly
 from support import build, saved
 
 _TINY = "name: tiny\nfield: {kind: extension, p: 7, polynomial: x^3 - 2}\n"
+_MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2}\n"
 
 
 @pytest.mark.parametrize(
@@ -15,6 +16,7 @@ _TINY = "name: tiny\nfield: {kind: extension, p: 7, polynomial: x^3 - 2}\n"
     [
         pytest.param(saved(_TINY), "mcs51", "fe_mul", id="a table indexed by a sum of few bits"),
         pytest.param(saved(_TINY), "m68k", "fe_mul", id="a multiple that is a rotation"),
+        pytest.param(saved(_MERSENNE), "mcs51", "fe_sqr", id="a borrow that fixes a lookup"),
         pytest.param("p384", "x86-64", "fe_reduce", id="carries times a word that looks negative"),
     ],
 )

@@ -333,7 +333,8 @@ class _Search:
         if self.total and goal.modulus.bit_count() == 1:
             left = excess(self.model, system, self.total, goal.modulus, goal.slack)
         else:
-            left = remainder(system, self.total, goal.modulus, self.tables.expand)
+            zeros = self.tables.pinned(system, goal.modulus)
+            left = remainder(system, self.total, goal.modulus, self.tables.expand, zeros)
         self.left = left
         if left:
             where = self.model.group_of[max(variables(left))].node.location if variables(left) else ""

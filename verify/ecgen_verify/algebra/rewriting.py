@@ -1,7 +1,8 @@
 """Backward rewriting: replace the newest pivot of a polynomial by its rule, again and again."""
 
-from collections.abc import Callable, Container
+from collections.abc import Callable, Container, Iterable
 from heapq import heappop, heappush
+from itertools import chain
 from math import gcd
 
 from ecgen_verify.algebra.limits import Unproved
@@ -156,11 +157,15 @@ class Congruence(Rewriting):
 
 
 def remainder(
-    system: System, poly: Poly, modulus: int = 0, expand: Callable[[Poly, int], Poly | None] = lambda *_: None
+    system: System,
+    poly: Poly,
+    modulus: int = 0,
+    expand: Callable[[Poly, int], Poly | None] = lambda *_: None,
+    zeros: Iterable[Poly] = (),
 ) -> Poly:
     """What is left of `poly` without its pivots. If nothing is, it is zero, or a multiple of a `modulus` given.
 
-    `expand` may offer a congruent polynomial in older variables.
+    `expand` may offer a congruent polynomial in older variables. `zeros` are multiples of the modulus in this case.
     """
 
     def congruent(poly: Poly) -> Poly:
@@ -170,10 +175,10 @@ def remainder(
         return terms
 
     terms = congruent(poly) if modulus else Rewriting(system, poly).finish()
-    # Where a case has made modulus * pivot = poly, that poly is a multiple of the modulus.
-    for rule in reversed(system.rules) if modulus and terms and system.assumed is not None else ():
-        if rule and rule.divisor % modulus == 0:
-            zero = congruent(rule.poly)
+    if modulus and terms and system.assumed is not None:
+        # Where a case has made modulus * pivot = poly, that poly is a multiple of the modulus.
+        multiples = (rule.poly for rule in reversed(system.rules) if rule and rule.divisor % modulus == 0)
+        for zero in map(congruent, chain(multiples, zeros)):
             if (newest := max(zero, default=())) in terms and gcd(zero.get(newest, 0), modulus) == 1:
                 accumulate(terms, zero, -terms[newest] * pow(zero[newest], -1, modulus))
     left: Poly = {}

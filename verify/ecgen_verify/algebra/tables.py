@@ -1,6 +1,7 @@
 """Lookups in constant tables: their ranges, and formulas that are checked against every entry an index can reach."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from ecgen_verify.algebra.bounds import nearby_range
 from ecgen_verify.algebra.model import Group, Model
 from ecgen_verify.algebra.polynomial import Monomial, Poly, accumulate, combine, multiply
 from ecgen_verify.algebra.rewriting import Rewriting
+from ecgen_verify.algebra.system import System
 from ecgen_verify.graph import Table
 
 INDEX_STEPS = 40
@@ -79,6 +81,12 @@ class Tables:
             if not any(coefficient % rewriting.scale for coefficient in rewriting.terms.values()):
                 found = {monomial: c // rewriting.scale for monomial, c in rewriting.terms.items()}
         return found
+
+    def pinned(self, system: System, modulus: int) -> Iterator[Poly]:
+        """Multiples of the modulus: a lookup that a case has fixed no longer occurs, but its formula still holds."""
+        for piece in self._pieces:
+            if system.is_fixed(piece) and (formula := self.expand({(piece,): 1}, modulus)) is not None:
+                yield combine((1, formula), (-system.low[piece], {(): 1}))
 
     def expand(self, poly: Poly, modulus: int) -> Poly | None:
         """A congruent polynomial with formulas in place of lookups and residues, or None if none applies."""

@@ -15,6 +15,7 @@ from ecgen_verify.claims import Fault, Result, Status
 from ecgen_verify.machine.errors import MissingTool, ToolFailure
 
 _RETIRE_KILOBYTES = 500_000  # a worker keeps caches; past this it makes way for a fresh one
+_LONG_SECONDS = 3  # a shorter task leaves too little garbage to repay a walk through those caches
 _PATHS = 4  # a task may spend its allowance on each of several paths
 
 
@@ -74,7 +75,8 @@ def _serve(tasks: Sequence[Task], pipe: Connection, seconds: float) -> None:
             answer: list[Result] | MissingTool = attempt(task)
         except MissingTool as error:
             answer = error
-        gc.collect()
+        if _cpu_seconds() - start > _LONG_SECONDS:
+            gc.collect()
         large = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _RETIRE_KILOBYTES
         pipe.send((answer, _cpu_seconds() - start, large))
 

@@ -15,6 +15,7 @@ static uint8_t code[0x10000], xram[0x10000], ram[0x100], special[0x100];
 static uint16_t pc;
 static uint8_t command;
 
+#define INLINE static inline __attribute__((always_inline))
 #define A special[ACC]
 #define CY (special[PSW] >> 7)
 #define DPTR ((uint16_t)(special[DPH] << 8 | special[DPL]))
@@ -102,7 +103,7 @@ static void store(uint16_t address, uint8_t value) {
 }
 
 /* The opcode table's rows, where the low four bits name the operand. */
-static inline void regular(uint8_t op, uint8_t *operand) {
+INLINE void regular(uint8_t op, uint8_t *operand) {
     uint8_t value = *operand;
     switch (op >> 4) {
     case 0x0: ++*operand; break;
@@ -124,8 +125,7 @@ static inline void regular(uint8_t op, uint8_t *operand) {
     }
 }
 
-static inline void step(void) {
-    const uint8_t op = fetch();
+INLINE void execute(uint8_t op) {
     uint8_t x, *place;
     unsigned wide;
     switch (op) {
@@ -206,6 +206,16 @@ static inline void step(void) {
             regular(op, op & 8 ? &R(op & 7) : op & 2 ? &ram[R(op & 1)] : direct(fetch()));
         }
     }
+}
+
+/* A copy for each opcode, so that each is decoded by the compiler. */
+#define CASE(op) case op: execute(op); break;
+#define CASES_4(op) CASE(op) CASE(op + 1) CASE(op + 2) CASE(op + 3)
+#define CASES_16(op) CASES_4(op) CASES_4(op + 4) CASES_4(op + 8) CASES_4(op + 12)
+#define CASES_64(op) CASES_16(op) CASES_16(op + 16) CASES_16(op + 32) CASES_16(op + 48)
+
+INLINE void step(void) {
+    switch (fetch()) { CASES_64(0) CASES_64(64) CASES_64(128) CASES_64(192) }
 }
 
 int main(int count, char **arguments) {

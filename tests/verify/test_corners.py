@@ -17,6 +17,7 @@ _MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2
         pytest.param(saved(_TINY), "mcs51", "fe_mul", id="a table indexed by a sum of few bits"),
         pytest.param(saved(_TINY), "m68k", "fe_mul", id="a multiple that is a rotation"),
         pytest.param(saved(_MERSENNE), "mcs51", "fe_sqr", id="a borrow that fixes a lookup"),
+        pytest.param(saved(_TINY + "options: {cache: 'yes'}\n"), "m68k", "fe_sqr", id="a wrapped sum that is folded"),
         pytest.param("p384", "x86-64", "fe_reduce", id="carries times a word that looks negative"),
     ],
 )

@@ -140,7 +140,14 @@ def _wrapping_readers(model: Model, read: set[int]) -> dict[Group, Group]:
                 for piece in (m[0] for m in operand if m and readers[m[0]] == 1):
                     source = model.group_of[piece]
                     reaches = abs(operand[(piece,)]) << model.spans[piece][2] >= 1 << model.spans[group.pieces[-1]][1]
-                    if reaches and source.pieces[-1] == piece + 1 not in read and source.pieces[0] in read:
+                    # A fold adds a word's top to its own bottom, and so does not go on modulo anything.
+                    folds = source.pieces[0] in group.reads - variables(operand)
+                    if (
+                        reaches
+                        and not folds
+                        and source.pieces[-1] == piece + 1 not in read
+                        and source.pieces[0] in read
+                    ):
                         found[source] = group
     return found
 

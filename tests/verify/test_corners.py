@@ -8,6 +8,7 @@ from ecgen_verify.machine.kernels import prove_assembly
 from support import build, saved
 
 _TINY = "name: tiny\nfield: {kind: extension, p: 7, polynomial: x^3 - 2}\n"
+_LOOPED = "name: looped\nfield: {kind: extension, p: 239, polynomial: x^7 - 2}\noptions: {variant: looped}\n"
 _MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2}\n"
 
 
@@ -18,6 +19,7 @@ _MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2
         pytest.param(saved(_TINY), "m68k", "fe_mul", id="a multiple that is a rotation"),
         pytest.param(saved(_MERSENNE), "mcs51", "fe_sqr", id="a borrow that fixes a lookup"),
         pytest.param(saved(_TINY + "options: {cache: 'yes'}\n"), "m68k", "fe_sqr", id="a wrapped sum that is folded"),
+        pytest.param(saved(_LOOPED), "m68k", "fe_mul", id="a multiple that is seldom corrected"),
         pytest.param("p384", "x86-64", "fe_reduce", id="carries times a word that looks negative"),
     ],
 )

@@ -1,6 +1,6 @@
 """Specifications whose proof goes through values inside the routine, found by simulation."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from ecgen_verify.algebra.evaluate import Simulation
@@ -111,19 +111,31 @@ def product(call: Call, a: Sequence[Value], b: Sequence[Value], plain: Obligatio
     """An extension field's product, which may first reduce omega times each coefficient of b."""
     layout, field, m = call.layout, call.layout.field, len(a)
 
+    results = call.after["r"]
+
     def method(context: Context) -> None:
-        results = call.after["r"]
         locator = Locator(call.graph, results, context.simulation)
-        multiples = {}
+        latest, earliest = {}, {}
         for j, value in enumerate(b):
             numbers = [field.omega * number % field.p for number in context.simulation(value)]
             if j and (found := locator.find(numbers, len(value))):
-                # The earliest: a table's index may be a later copy, which the other uses do not pass through.
                 whole = [match for match in locator.matches(numbers, len(value)) if len(match) >= field.p.bit_length()]
-                multiples[j] = min(whole, key=lambda match: (match[0], -len(match)), default=found)
-        if not multiples:
+                latest[j], earliest[j] = found, min(whole, key=lambda match: (match[0], -len(match)), default=found)
+        if not latest:
             plain.prove(context)
             return
+        try:
+            through(context, latest)
+        except Unproved as error:
+            # The latest may be a table's index, a copy that the other uses do not pass through.
+            if earliest == latest:
+                raise
+            try:
+                through(context, earliest)
+            except Unproved:
+                raise error from None
+
+    def through(context: Context, multiples: Mapping[int, Value]) -> None:
         goals = [Goal(((field.omega, (b[j],)), (-1, (w,))), field.p, w, 0, field.p - 1) for j, w in multiples.items()]
         Integers(goals).prove(context)
         context, values = context.cut(dict.fromkeys(multiples.values(), field.p - 1), [*results, *multiples.values()])

@@ -5,6 +5,8 @@ import pytest
 from ecgen_verify.claims import Status
 from ecgen_verify.folder import read_folder
 from ecgen_verify.machine.kernels import prove_assembly
+from ecgen_verify.source.kernels import prove_c_kernel
+from ecgen_verify.source.library import Library
 from support import build, saved
 
 _TINY = "name: tiny\nfield: {kind: extension, p: 7, polynomial: x^3 - 2}\n"
@@ -25,4 +27,11 @@ _MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2
 )
 def test_it_is_proved(curve, target, routine):
     results = prove_assembly(read_folder(build(curve, target, parts="field")), routine)
+    assert {result.status for result in results} == {Status.PROVED}, results
+
+
+@pytest.mark.parametrize("routine", ["fe_mul", "fe_encode"])
+def test_small_coefficients_in_wide_words_multiplied_by_halves(routine):
+    library = Library(read_folder(build("oef8191", "c", parts="field", variant="looped")))
+    results = prove_c_kernel(library, routine, 60)
     assert {result.status for result in results} == {Status.PROVED}, results

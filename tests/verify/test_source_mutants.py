@@ -80,6 +80,20 @@ def test_a_planted_fault(fault, tmp_path):
     assert all(result.counterexample or result.location or result.detail for result in found)
 
 
+@pytest.mark.parametrize(
+    "replacement",
+    [
+        pytest.param("(first >> 16);", id="dropped carry"),
+        pytest.param(r"\1 + (uint32_t)(((uint64_t)(x ^ 0x5eed1234u) - 1u) >> 63);", id="one input in 2^32"),
+    ],
+)
+def test_a_fault_in_the_product_by_halves(replacement, tmp_path):
+    folder = copy_of(tmp_path, PRIME, word=32)
+    edit(folder, "e_limbs.h", r"(\(first >> 16\) \+ \(second >> 16\));", replacement)
+    (found,) = failures(folder, "fe_mul_wide")
+    assert found.claim == "value" and "half products" in found.path
+
+
 def test_a_wrong_frobenius_constant(tmp_path):
     folder = copy_of(tmp_path, EXTENSION, word=32)
     edit(folder, "e_fe_frobenius_1.c", r"(a->word\[1\], )(\w+)", r"\1(\2 + 1u)")

@@ -10,6 +10,7 @@ from ecgen_verify.source.c.machine import Machine
 from ecgen_verify.source.c.memory import Object, pointer_to
 from ecgen_verify.source.c.types import Integer, PointerTo
 from ecgen_verify.source.library import Library, dialects
+from ecgen_verify.source.products import WholeProducts
 from ecgen_verify.specs.kernels import prove_kernel
 
 _Words = list[list[Value]]
@@ -64,7 +65,7 @@ def _execute(machine: Machine, graph: Graph, routine: str, arguments: Sequence[B
 
 
 def prove_c_kernel(library: Library, routine: str, seconds: float) -> list[Result]:
-    everything = [Machine(library, dialect) for dialect in dialects(library.folder)]
+    everything: list[Machine] = [WholeProducts(library, dialect) for dialect in dialects(library.folder)]
     pending, results = [everything], []
     while pending:
         machines = pending.pop(0)

@@ -11,6 +11,7 @@ from support import build, saved
 
 _TINY = "name: tiny\nfield: {kind: extension, p: 7, polynomial: x^3 - 2}\n"
 _LOOPED = "name: looped\nfield: {kind: extension, p: 239, polynomial: x^7 - 2}\noptions: {variant: looped}\n"
+_WIDE = "name: wide\nfield: {kind: extension, p: 8191, polynomial: x^13 - 2}\noptions: {variant: looped}\n"
 _MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2}\n"
 
 
@@ -23,6 +24,8 @@ _MERSENNE = "name: mersenne\nfield: {kind: extension, p: 31, polynomial: x^5 - 2
         pytest.param(saved(_TINY + "options: {cache: 'yes'}\n"), "m68k", "fe_sqr", id="a wrapped sum that is folded"),
         pytest.param(saved(_LOOPED), "m68k", "fe_mul", id="a multiple that is seldom corrected"),
         pytest.param("p384", "x86-64", "fe_reduce", id="carries times a word that looks negative"),
+        pytest.param("rp256", "arm7", "fe_sqr", id="a square of single bits that only just fits"),
+        pytest.param(saved(_WIDE), "cortex-m0", "fe_encode", id="a small remainder whose sign is read"),
     ],
 )
 def test_it_is_proved(curve, target, routine):

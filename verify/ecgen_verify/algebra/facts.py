@@ -110,12 +110,12 @@ class Case:
         above = [piece for piece in group.pieces if piece > max(read, default=-1) and piece not in self.explained]
         kept = [piece for piece in group.pieces if piece <= max(read, default=-1) and spans[piece][2]]
         done = self._settle_all(above, thorough=False) or self._unwrap(kept, above, thorough)
-        if done and len(kept) > 1 and self.system.is_fixed(group.pieces[-1]) and (above or len(kept) > 2):
-            # Code may also move bits about that it knows to be zero.
-            self._settle_all(kept[1:], thorough=False)
         if group.pieces[-1] in self.model.conditions:
             # The sign of a difference that is never negative.
             self.settle({(group.pieces[-1],): 1}, thorough=False)
+        if done and len(kept) > 1 and self.system.is_fixed(group.pieces[-1]) and (above or len(kept) > 2):
+            # Code may also move bits about that it knows to be zero.
+            self._settle_all(kept[1:], thorough=False)
         if self.system.assumed is None and read and lowest < read[0] and spans[lowest][2]:
             self._explain_low(lowest, group)
         return done

@@ -104,6 +104,9 @@ class System:
             else:
                 products[x, numbers[y]][y] = 2 * coefficient
         for (x, number), weights in products.items():
+            if number is numbers[x] and self.high[x] == 1 and linear[number][x] > 0:
+                # A bit is its own square, and as one it is bounded with the rest of its number.
+                weights[x] = weights.get(x, 0) + linear[number].pop(x)
             linear[numbers[x]][x] += number.maximum(weights)
         doubled = sum(number.maximum(weights) for number, weights in linear.items())
         return min(self.interval(rest)[1] + doubled // 2, self.interval(poly)[1])

@@ -1,6 +1,7 @@
 """The integer engine never proves what exhaustive evaluation refutes."""
 
-from itertools import product
+from itertools import combinations_with_replacement, product
+from math import prod
 from random import Random
 
 import pytest
@@ -8,7 +9,7 @@ import pytest
 from ecgen_verify.algebra.evaluate import Simulation
 from ecgen_verify.algebra.integers import Goal, prove
 from ecgen_verify.algebra.limits import Deadline, TimeOut, Unproved
-from ecgen_verify.algebra.system import Number
+from ecgen_verify.algebra.system import Number, System
 from ecgen_verify.graph import Graph, concat, const, not_, zext
 
 BITS = 3
@@ -87,6 +88,19 @@ def test_the_maximum_over_digits_is_exact_for_positive_weights():
             for n in range(bound + 1)
         )
         assert number.maximum(weights) == max(sums)
+
+
+def test_the_maximum_of_a_quadratic_in_digits_is_never_too_low():
+    random = Random(1)
+    digits = ((3, 5, 1), (2, 2, 3), (1, 1, 1), (0, 0, 1))
+    monomials = [m for degree in (1, 2) for m in combinations_with_replacement((3, 2, 1, 0), degree)]
+    for _ in range(500):
+        number, system = Number(digits, random.randrange(32, 64)), System(Deadline(60))
+        for _, _, size in reversed(digits):
+            system.numbers[system.variable((1 << size) - 1)] = number
+        poly = {monomial: random.randrange(-5, 40) for monomial in random.sample(monomials, random.randint(1, 8))}
+        inputs = ({v: n >> at & (1 << size) - 1 for v, at, size in digits} for n in range(number.bound + 1))
+        assert system.maximum(poly) >= max(sum(c * prod(map(x.get, m)) for m, c in poly.items()) for x in inputs)
 
 
 def test_running_out_of_time_is_not_a_proof():

@@ -21,7 +21,7 @@ void ecgen_window_get(ecgen_workspace ECGEN_RAM *w, unsigned top) ECGEN_STACKED
         ecgen_scan(&s->zz, &s->zzz, table->extra, ENTRIES, index);
         for (i = 0; i < ENTRIES; i++) {
             s->flag = (uint8_t)(((unsigned)(uint8_t)(i ^ index) + 0xffu) >> 8 ^ 1);
-            ecgen_fe_select(&s->q.z, i ? &s->q.z : &table->z[0], &table->z[i], &s->flag);
+            ecgen_fe_select(&s->q.z, i ? (const ecgen_fe ECGEN_RAM *)&s->q.z : &table->z[0], &table->z[i], &s->flag);
         }
     }
 #endif

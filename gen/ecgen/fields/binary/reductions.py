@@ -133,13 +133,15 @@ class Montgomery(Reducer):
         self.factor = self.polynomial ^ 1 << self.degree
 
     def reduce(self, build: Builder, x: Span, multiplier: Multiplier) -> Span:
-        m, kept = self.degree, keep(build, x)
+        m = self.degree
+        above = [keep(build, x)] if x.bound.bit_length() > m else []
         inverse = build.constant(gf2.inverse(self.factor, 1 << m))
         scaled = multiplier.multiply(build, "scaled", inverse, build.bits("low", x, 0, m))
         multiple = multiplier.multiply(
             build, "multiple", build.constant(self.polynomial), build.bits("q", scaled, 0, m)
         )
-        return build.xor("divided", [Piece(fetch_span(build, kept), m, m, 0), Piece(multiple, m, m, 0)])
+        terms = [*(fetch_span(build, kept) for kept in above), multiple]
+        return build.xor("divided", [Piece(term, m, m, 0) for term in terms])
 
 
 def reducers(field: BinaryField, scope: Scope) -> list[Reducer]:

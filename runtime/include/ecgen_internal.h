@@ -19,14 +19,15 @@ unsigned ecgen_cpu_features(void);
 
 /* Bytes: big-endian numbers of a public length. */
 
-uint8_t ecgen_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) ECGEN_STACKED;
-uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED;
-void ecgen_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) ECGEN_STACKED;
+/* Not inlined across files: secrets would spill into a public function's own frame, which the stack wipe misses. */
+ECGEN_NO_INLINE uint8_t ecgen_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) ECGEN_STACKED;
+ECGEN_NO_INLINE uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) ECGEN_STACKED;
 /* Both pad with zeros. */
-void ecgen_words_from_bytes(ecgen_word ECGEN_RAM *words, unsigned count, const uint8_t *bytes, unsigned length)
-    ECGEN_STACKED;
-void ecgen_words_to_bytes(uint8_t *bytes, unsigned length, const ecgen_word ECGEN_RAM *words, unsigned count)
-    ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_words_from_bytes(ecgen_word ECGEN_RAM *words, unsigned count, const uint8_t *bytes,
+                                            unsigned length) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_words_to_bytes(uint8_t *bytes, unsigned length, const ecgen_word ECGEN_RAM *words,
+                                          unsigned count) ECGEN_STACKED;
 /* The object must be aligned as a word or a uint32_t is. */
 void ecgen_wipe(void ECGEN_RAM *object, size_t size) ECGEN_STACKED;
 
@@ -52,7 +53,7 @@ int ecgen_finish(ecgen_workspace ECGEN_RAM *w, int status) ECGEN_STACKED;
 #define ECGEN_BIT(number, i) ((uint8_t)((number)[ECGEN_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
-uint8_t ecgen_scalar_is_valid(const uint8_t *scalar) ECGEN_STACKED;
+ECGEN_NO_INLINE uint8_t ecgen_scalar_is_valid(const uint8_t *scalar) ECGEN_STACKED;
 #define ecgen_sc_from_bytes(r, bytes)       ecgen_words_from_bytes((r)->word, ECGEN_SC_WORDS, bytes, ECGEN_SCALAR_BYTES)
 #define ecgen_sc_to_bytes(bytes, length, a) ecgen_words_to_bytes(bytes, length, (a)->word, ECGEN_SC_WORDS)
 /* r = bytes mod n */

@@ -24,14 +24,15 @@ unsigned b233_cpu_features(void);
 
 /* Bytes: big-endian numbers of a public length. */
 
-uint8_t b233_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) B233_STACKED;
-uint8_t b233_bytes_any(const uint8_t *a, unsigned length) B233_STACKED;
-void b233_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) B233_STACKED;
+/* Not inlined across files: secrets would spill into a public function's own frame, which the stack wipe misses. */
+B233_NO_INLINE uint8_t b233_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) B233_STACKED;
+B233_NO_INLINE uint8_t b233_bytes_any(const uint8_t *a, unsigned length) B233_STACKED;
+B233_NO_INLINE void b233_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) B233_STACKED;
 /* Both pad with zeros. */
-void b233_words_from_bytes(b233_word B233_RAM *words, unsigned count, const uint8_t *bytes, unsigned length)
-    B233_STACKED;
-void b233_words_to_bytes(uint8_t *bytes, unsigned length, const b233_word B233_RAM *words, unsigned count)
-    B233_STACKED;
+B233_NO_INLINE void b233_words_from_bytes(b233_word B233_RAM *words, unsigned count, const uint8_t *bytes,
+                                            unsigned length) B233_STACKED;
+B233_NO_INLINE void b233_words_to_bytes(uint8_t *bytes, unsigned length, const b233_word B233_RAM *words,
+                                          unsigned count) B233_STACKED;
 /* The object must be aligned as a word or a uint32_t is. */
 void b233_wipe(void B233_RAM *object, size_t size) B233_STACKED;
 
@@ -57,7 +58,7 @@ int b233_finish(b233_workspace B233_RAM *w, int status) B233_STACKED;
 #define B233_BIT(number, i) ((uint8_t)((number)[B233_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
-uint8_t b233_scalar_is_valid(const uint8_t *scalar) B233_STACKED;
+B233_NO_INLINE uint8_t b233_scalar_is_valid(const uint8_t *scalar) B233_STACKED;
 #define b233_sc_from_bytes(r, bytes)       b233_words_from_bytes((r)->word, B233_SC_WORDS, bytes, B233_SCALAR_BYTES)
 #define b233_sc_to_bytes(bytes, length, a) b233_words_to_bytes(bytes, length, (a)->word, B233_SC_WORDS)
 /* r = bytes mod n */

@@ -24,14 +24,15 @@ unsigned oef239_cpu_features(void);
 
 /* Bytes: big-endian numbers of a public length. */
 
-uint8_t oef239_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) OEF239_STACKED;
-uint8_t oef239_bytes_any(const uint8_t *a, unsigned length) OEF239_STACKED;
-void oef239_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) OEF239_STACKED;
+/* Not inlined across files: secrets would spill into a public function's own frame, which the stack wipe misses. */
+OEF239_NO_INLINE uint8_t oef239_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) OEF239_STACKED;
+OEF239_NO_INLINE uint8_t oef239_bytes_any(const uint8_t *a, unsigned length) OEF239_STACKED;
+OEF239_NO_INLINE void oef239_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) OEF239_STACKED;
 /* Both pad with zeros. */
-void oef239_words_from_bytes(oef239_word OEF239_RAM *words, unsigned count, const uint8_t *bytes, unsigned length)
-    OEF239_STACKED;
-void oef239_words_to_bytes(uint8_t *bytes, unsigned length, const oef239_word OEF239_RAM *words, unsigned count)
-    OEF239_STACKED;
+OEF239_NO_INLINE void oef239_words_from_bytes(oef239_word OEF239_RAM *words, unsigned count, const uint8_t *bytes,
+                                            unsigned length) OEF239_STACKED;
+OEF239_NO_INLINE void oef239_words_to_bytes(uint8_t *bytes, unsigned length, const oef239_word OEF239_RAM *words,
+                                          unsigned count) OEF239_STACKED;
 /* The object must be aligned as a word or a uint32_t is. */
 void oef239_wipe(void OEF239_RAM *object, size_t size) OEF239_STACKED;
 
@@ -57,7 +58,7 @@ int oef239_finish(oef239_workspace OEF239_RAM *w, int status) OEF239_STACKED;
 #define OEF239_BIT(number, i) ((uint8_t)((number)[OEF239_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
-uint8_t oef239_scalar_is_valid(const uint8_t *scalar) OEF239_STACKED;
+OEF239_NO_INLINE uint8_t oef239_scalar_is_valid(const uint8_t *scalar) OEF239_STACKED;
 #define oef239_sc_from_bytes(r, bytes)       oef239_words_from_bytes((r)->word, OEF239_SC_WORDS, bytes, OEF239_SCALAR_BYTES)
 #define oef239_sc_to_bytes(bytes, length, a) oef239_words_to_bytes(bytes, length, (a)->word, OEF239_SC_WORDS)
 /* r = bytes mod n */

@@ -24,14 +24,15 @@ unsigned oef8191_cpu_features(void);
 
 /* Bytes: big-endian numbers of a public length. */
 
-uint8_t oef8191_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) OEF8191_STACKED;
-uint8_t oef8191_bytes_any(const uint8_t *a, unsigned length) OEF8191_STACKED;
-void oef8191_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) OEF8191_STACKED;
+/* Not inlined across files: secrets would spill into a public function's own frame, which the stack wipe misses. */
+OEF8191_NO_INLINE uint8_t oef8191_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) OEF8191_STACKED;
+OEF8191_NO_INLINE uint8_t oef8191_bytes_any(const uint8_t *a, unsigned length) OEF8191_STACKED;
+OEF8191_NO_INLINE void oef8191_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) OEF8191_STACKED;
 /* Both pad with zeros. */
-void oef8191_words_from_bytes(oef8191_word OEF8191_RAM *words, unsigned count, const uint8_t *bytes, unsigned length)
-    OEF8191_STACKED;
-void oef8191_words_to_bytes(uint8_t *bytes, unsigned length, const oef8191_word OEF8191_RAM *words, unsigned count)
-    OEF8191_STACKED;
+OEF8191_NO_INLINE void oef8191_words_from_bytes(oef8191_word OEF8191_RAM *words, unsigned count, const uint8_t *bytes,
+                                            unsigned length) OEF8191_STACKED;
+OEF8191_NO_INLINE void oef8191_words_to_bytes(uint8_t *bytes, unsigned length, const oef8191_word OEF8191_RAM *words,
+                                          unsigned count) OEF8191_STACKED;
 /* The object must be aligned as a word or a uint32_t is. */
 void oef8191_wipe(void OEF8191_RAM *object, size_t size) OEF8191_STACKED;
 
@@ -57,7 +58,7 @@ int oef8191_finish(oef8191_workspace OEF8191_RAM *w, int status) OEF8191_STACKED
 #define OEF8191_BIT(number, i) ((uint8_t)((number)[OEF8191_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
-uint8_t oef8191_scalar_is_valid(const uint8_t *scalar) OEF8191_STACKED;
+OEF8191_NO_INLINE uint8_t oef8191_scalar_is_valid(const uint8_t *scalar) OEF8191_STACKED;
 #define oef8191_sc_from_bytes(r, bytes)       oef8191_words_from_bytes((r)->word, OEF8191_SC_WORDS, bytes, OEF8191_SCALAR_BYTES)
 #define oef8191_sc_to_bytes(bytes, length, a) oef8191_words_to_bytes(bytes, length, (a)->word, OEF8191_SC_WORDS)
 /* r = bytes mod n */

@@ -24,14 +24,15 @@ unsigned p256_cpu_features(void);
 
 /* Bytes: big-endian numbers of a public length. */
 
-uint8_t p256_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) P256_STACKED;
-uint8_t p256_bytes_any(const uint8_t *a, unsigned length) P256_STACKED;
-void p256_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) P256_STACKED;
+/* Not inlined across files: secrets would spill into a public function's own frame, which the stack wipe misses. */
+P256_NO_INLINE uint8_t p256_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) P256_STACKED;
+P256_NO_INLINE uint8_t p256_bytes_any(const uint8_t *a, unsigned length) P256_STACKED;
+P256_NO_INLINE void p256_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) P256_STACKED;
 /* Both pad with zeros. */
-void p256_words_from_bytes(p256_word P256_RAM *words, unsigned count, const uint8_t *bytes, unsigned length)
-    P256_STACKED;
-void p256_words_to_bytes(uint8_t *bytes, unsigned length, const p256_word P256_RAM *words, unsigned count)
-    P256_STACKED;
+P256_NO_INLINE void p256_words_from_bytes(p256_word P256_RAM *words, unsigned count, const uint8_t *bytes,
+                                            unsigned length) P256_STACKED;
+P256_NO_INLINE void p256_words_to_bytes(uint8_t *bytes, unsigned length, const p256_word P256_RAM *words,
+                                          unsigned count) P256_STACKED;
 /* The object must be aligned as a word or a uint32_t is. */
 void p256_wipe(void P256_RAM *object, size_t size) P256_STACKED;
 
@@ -57,7 +58,7 @@ int p256_finish(p256_workspace P256_RAM *w, int status) P256_STACKED;
 #define P256_BIT(number, i) ((uint8_t)((number)[P256_NUMBER_BYTES - 1 - ((i) >> 3)] >> ((i) & 7) & 1))
 
 /* Whether 0 < scalar < n. The answer is public. */
-uint8_t p256_scalar_is_valid(const uint8_t *scalar) P256_STACKED;
+P256_NO_INLINE uint8_t p256_scalar_is_valid(const uint8_t *scalar) P256_STACKED;
 #define p256_sc_from_bytes(r, bytes)       p256_words_from_bytes((r)->word, P256_SC_WORDS, bytes, P256_SCALAR_BYTES)
 #define p256_sc_to_bytes(bytes, length, a) p256_words_to_bytes(bytes, length, (a)->word, P256_SC_WORDS)
 /* r = bytes mod n */

@@ -24,8 +24,10 @@ def check_folder(folder, scratch, flags=(), cc="gcc"):
     manifest = json.loads((folder / "manifest.json").read_text())
     prefix, bits, routines = manifest["prefix"], manifest["word_bits"], manifest["routines"]
     whole = scratch / "whole.c"
-    sources = {folder / routine["file"] for routine in routines.values()} | set(folder.glob("*_half_squares.c"))
-    whole.write_text("".join(f'#include "{path}"\n' for path in sorted(sources | set(folder.glob("*_inverses.c")))))
+    names = ("half_squares", "inverses", "steps", "squares_times_*")
+    tables = {path for name in names for path in folder.glob(f"*_{name}.c")}
+    sources = {folder / routine["file"] for routine in routines.values()} | tables
+    whole.write_text("".join(f'#include "{path}"\n' for path in sorted(sources)))
     shared = scratch / f"{len(list(scratch.iterdir()))}.so"
     subprocess.run([cc, "-O0", *STRICT, *flags, "-fPIC", "-shared", whole, "-o", shared], check=True)
     library, word = ctypes.CDLL(str(shared)), getattr(ctypes, f"c_uint{bits}")

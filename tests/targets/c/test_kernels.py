@@ -24,8 +24,9 @@ def check_folder(folder, scratch, flags=(), cc="gcc"):
     manifest = json.loads((folder / "manifest.json").read_text())
     prefix, bits, routines = manifest["prefix"], manifest["word_bits"], manifest["routines"]
     whole = scratch / "whole.c"
-    names = ("half_squares", "inverses", "steps", "squares_times_*")
-    tables = {path for name in names for path in folder.glob(f"*_{name}.c")}
+    # A bare field has no runtime, so each of its other files is a table.
+    patterns = ("*_half_squares.c", "*_inverses.c") if "sc" in manifest["fields"] else ("*.c",)
+    tables = {path for pattern in patterns for path in folder.glob(pattern)}
     sources = {folder / routine["file"] for routine in routines.values()} | tables
     whole.write_text("".join(f'#include "{path}"\n' for path in sorted(sources)))
     shared = scratch / f"{len(list(scratch.iterdir()))}.so"

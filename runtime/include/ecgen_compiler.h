@@ -29,6 +29,14 @@
 #if defined(__SDCC_mcs51)
 #define ECGEN_RAM __xdata
 #define ECGEN_ROM __code
+#elif defined(ECGEN_TARGET_AVR)
+#define ECGEN_RAM
+/* Constants lie in flash. Beyond 64 KB of it, an address needs a third byte. */
+#ifdef __AVR_HAVE_ELPM__
+#define ECGEN_ROM __memx
+#else
+#define ECGEN_ROM __flash
+#endif
 #else
 #define ECGEN_RAM
 #define ECGEN_ROM

@@ -61,7 +61,7 @@ void ecgen_wipe(void ECGEN_RAM *object, size_t size) ECGEN_STACKED;
 #define ecgen_overlap(a, a_size, b, b_size) (ecgen_points_into(a, b, b_size) || ecgen_points_into(b, a, a_size))
 
 /* These bring a constant to where the generated routines can read it. */
-#ifdef __SDCC
+#if defined(__SDCC) || defined(ECGEN_TARGET_AVR)
 #define ecgen_fe_load(r, constant) ecgen_load(r, constant, sizeof(ecgen_fe))
 #define ecgen_sc_load(r, constant) ecgen_load(r, constant, sizeof(ecgen_sc))
 #define ecgen_sc_in_ram(w, constant)                                                                                   \

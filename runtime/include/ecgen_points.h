@@ -138,7 +138,7 @@ void ecgen_ladder_negate(ecgen_group ECGEN_RAM *s);
 #endif
 
 /* As ecgen_get, from ROM. */
-#ifdef __SDCC
+#if defined(__SDCC) || defined(ECGEN_TARGET_AVR)
 #define ecgen_get_constant(s, entry) ecgen_load(&(s)->q, entry, sizeof(ecgen_affine))
 #else
 #define ecgen_get_constant ecgen_get

@@ -99,7 +99,7 @@ typedef struct {
 typedef struct {
     ecgen_sc a;
     ecgen_sc spare;
-#ifdef __SDCC
+#if defined(__SDCC) || defined(ECGEN_TARGET_AVR)
     ecgen_sc constant_copy;
 #endif
 #if ECGEN_HAS_SIGN && !ECGEN_EDWARDS

@@ -4,6 +4,7 @@ The simulators also check the calling convention. `estimates` has the cycles tha
 """
 
 import ctypes
+import random
 
 from unicorn import arm64_const
 
@@ -13,6 +14,7 @@ from ecgen.lab.boards.bare import BareBoard
 from ecgen.lab.boards.m68k_musashi import Musashi
 from ecgen.lab.boards.mcs51 import Mcs51Board, build_object, link_image
 from ecgen.lab.boards.metered import Machine
+from ecgen.lab.boards.simavr import ATMEGA2560, Simulator, read_image
 from ecgen.lab.tools import run
 from ecgen.model.cores import CORES
 
@@ -177,6 +179,32 @@ class OnS51(Runner):
         return link_image(main, modules, "--no-peep")
 
 
+class OnSimavr(Runner):
+    ARENA, BACK = 0x50F3, 0x3FF00  # operands cross pages
+    KEPT = (*range(2, 18), 28, 29)
+
+    def run(self, kernels, fused, calls):
+        files, sources = self.package(kernels, fused)
+        self.estimates = {each.name: each.result.listing.cycles for each in files[-1].values["functions"]}
+        # The tables straddle the end of the first 64 KB.
+        run(["avr-gcc", "-mmcu=atmega2560", "-nostdlib", "-Wl,-Ttext=0xff80", *sources, "-o", self.image])
+        flash, symbols = read_image(self.image)
+        rng, top = random.Random(0), ATMEGA2560.ram_end
+        with Simulator(ATMEGA2560, flash) as chip:
+            for call in calls:
+                chip.write(0, rng.randbytes(1) + bytes(1) + rng.randbytes(30))
+                chip.write(self.ARENA, bytes(call.before))
+                for number, offset in enumerate(call.offsets):
+                    chip.write(24 - 2 * number, (self.ARENA + offset).to_bytes(2, "little"))
+                chip.write(top - 2, (self.BACK // 2).to_bytes(3))
+                chip.stack_pointer, chip.pc = top - 3, symbols[f"ecgen_{call.name}"]
+                kept, started = [chip.data[register] for register in (1, *self.KEPT)], chip.cycles
+                chip.run(self.BACK, self.BACK)
+                assert [chip.data[register] for register in (1, *self.KEPT)] == kept, call.name
+                assert chip.stack_pointer == top, call.name
+                yield call, chip.read(self.ARENA, len(call.before)), chip.cycles - started
+
+
 class OnThisX86(Runner):
     """Makes each call on every dispatch path."""
 
@@ -208,6 +236,6 @@ class OnThisX86(Runner):
 
 def runner_for(target, scratch):
     core = CORES[target.name]
-    others = {"aarch64": OnAarch64, "m68k": OnMusashi, "mcs51": OnS51, "x86_64": OnThisX86}
+    others = {"aarch64": OnAarch64, "avr": OnSimavr, "m68k": OnMusashi, "mcs51": OnS51, "x86_64": OnThisX86}
     kind = OnUnicorn if core.chip else others[core.back_end]
     return kind(target, scratch)

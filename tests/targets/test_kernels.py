@@ -56,7 +56,7 @@ VARIATIONS = {
     "m68k": [("", "", "cache=yes", "timing=variable"), ("", "comb_stack=0", "comb_stack=128")],
     "mcs51": [("", "", "cache=yes"), ("", "direct_ram=14 indirect_ram=9")],
 }
-MOST_BITS = {"x86-64": 400, "aarch64": 300, "m68k": 80, "mcs51": 48}
+MOST_BITS = {"x86-64": 400, "aarch64": 300, "m68k": 80, "mcs51": 48, "avr": 64}
 
 
 def case(*values, slow):
@@ -76,7 +76,7 @@ def is_quick(target, name, variant):
     if target in TWINS:
         return (name, variant) == ("p256", "unrolled")
     binary = "b233" if target != "cortex-m3" else None  # there it has the Cortex-M4's code
-    return name in ("p256", binary, "oef239" if target == "mcs51" else "oef8191")
+    return name in ("p256", binary, "oef239" if target in ("mcs51", "avr") else "oef8191")
 
 
 @pytest.mark.parametrize(

@@ -16,7 +16,7 @@ _STANDARD_TYPES = {"size_t", "ptrdiff_t", "uintptr_t", "__int128_t", "__builtin_
     f"{sign}int{speed}{bits}_t" for sign in ("", "u") for speed in ("", "_fast", "_least") for bits in (8, 16, 32, 64)
 }
 # What gcc and SDCC add to C. None changes which name a declaration declares.
-EXTENSIONS = ("__attribute__(x)", "__extension__", "__xdata", "__code", "__data", "__reentrant")
+EXTENSIONS = ("__attribute__(x)", "__extension__", "__xdata", "__code", "__data", "__reentrant", "__flash", "__memx")
 
 
 class Kind(Enum):

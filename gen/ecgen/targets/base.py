@@ -44,6 +44,7 @@ class Toolchain:
     makefile: str = "folder/Makefile.j2"
     cmake: str = "folder/CMakeLists.txt.j2"
     option_flags: tuple[str, ...] = ()  # those of `machine_flags` that make the C keep an option's promise
+    standard: str = "c99"  # after -std=
 
 
 @dataclass(frozen=True)

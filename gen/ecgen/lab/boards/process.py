@@ -1,4 +1,4 @@
-"""What boards share whose images are Linux processes with no C library, made by a cross compiler."""
+"""What boards share whose images a cross compiler makes from a start-up file, such as Linux processes."""
 
 from pathlib import Path
 
@@ -15,12 +15,13 @@ class ProcessBoard(Board):
     link_flags: tuple[str, ...]
     ar: str
     start_up: Path
+    standard = "c99"
 
     def library(self, folder: Folder, scratch: Path) -> Path:
         objects = scratch / "objects"
         objects.mkdir(parents=True, exist_ok=True)
         level = "-Os" if folder.options["variant"] == "looped" else "-O2"
-        run([*self.compile_command, "-std=c99", level, "-c", *folder.sources], cwd=objects)
+        run([*self.compile_command, f"-std={self.standard}", level, "-c", *folder.sources], cwd=objects)
         archive = scratch / f"lib{folder.prefix}.a"
         run([self.ar, "rcs", archive, *(objects / f"{source.stem}.o" for source in folder.sources)])
         return archive

@@ -95,6 +95,26 @@ class Code(ABC):
     def indexed(self, base: Word, index: Word | Shifted) -> Word:
         return self.plus(base, index)
 
+    # What a machine changes if its addresses are wider than its words
+
+    def pointer(self, name: str) -> Word:
+        return self.word(name=name)
+
+    def advance_by(self, stride: int) -> int:
+        """What each pass adds to the `advance` of places that move by `stride` bytes."""
+        return stride & self.ones
+
+    def advanced(self, base: Word, advance: Word, stride: int) -> Word:
+        return self.indexed(base, advance)
+
+    def entry(self, table: Data, size: int, indices: Sequence[list[Word]], bounds: Sequence[int]) -> list[Word]:
+        """The first words of the entry at the sum of the indices. Entries have `size` words, a power of two."""
+        index = ZERO
+        for words in indices:
+            index = self.chain().add(index, words[0])
+        address = self.indexed(self.address(table), Shifted(index, (self.bytes * size).bit_length() - 1))
+        return [Word(bound, home=Cell(address, self.bytes * i)) for i, bound in enumerate(bounds)]
+
     # Instructions
 
     def word(self, bound: int | None = None, name: str = "") -> Word:

@@ -49,7 +49,8 @@ class LoadStoreTarget(Target, Fusing):
         super().__init__(request)
         self.machine, self._plan = machine, usual_plan
         self.word_bits, self.word_alignment = machine.word_bits, machine.word_bits // 8
-        self._fuses = self.options["fuse"] == "yes" and not self.options.looped and self.options.parts != {"field"}
+        wants_fusing = self.options.values.get("fuse") == "yes"
+        self._fuses = wants_fusing and not self.options.looped and self.options.parts != {"field"}
         # Only caches. They go by a kernel's id, and keep the kernel alive.
         self._attempted: dict[int, tuple[Kernel, Result]] = {}
         self._searched: dict[int, tuple[Kernel, Result]] = {}

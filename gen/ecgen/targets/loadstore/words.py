@@ -12,6 +12,7 @@ class Word:
     constant: int | None = None
     symbol: str | None = None
     home: "Cell | None" = None
+    anchor: int | None = None  # of a pointer that the target keeps itself: its number, in place of a register's
 
 
 @dataclass(frozen=True, slots=True)

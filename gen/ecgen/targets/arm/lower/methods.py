@@ -119,17 +119,17 @@ class ArmMethods(FlagMethods):
 
         return carryless.scan(code, len(strip), [] if narrow else strip, ys, 1, step, looped or narrow)
 
-    def divsteps(self, zeta: Word, f: Word, g: Word, steps: int, looped: bool) -> list[Word]:
+    def divsteps(self, zeta: list[Word], f: Word, g: Word, steps: int, looped: bool) -> list[Word]:
         if self.isa.narrow:
             return super().divsteps(zeta, f, g, steps, looped)
         return divsteps.batch(self.code, zeta, f, g, steps, self._predicated_step, 1 if looped else _DIVSTEPS_A_PASS)
 
-    def _predicated_step(self, zeta: Word, upper: list[Word], lower: list[Word]) -> tuple[Word, list[Word], list[Word]]:
+    def _predicated_step(self, zetas: list[Word], upper: list[Word], lower: list[Word]) -> divsteps.State:
         """The carry says that g is odd; the sign, that zeta is negative too, and the rows are exchanged."""
-        code = self.code
+        code, (zeta,) = self.code, zetas
         code.emit(Instruction("tst", (), (zeta, lower[0]), "ror #1", sets_flags=True))
         zeta = code.when("mi", "mvn", zeta, zeta)
         upper = [code.when("mi", "rsb", x, x, ZERO) for x in upper]
         lower = [code.when("cs", "add", y, y, x) for x, y in zip(upper, lower, strict=True)]
         upper = [code.when("mi", "sub", x, y, x) for x, y in zip(upper, lower, strict=True)]
-        return zeta, upper, lower
+        return [zeta], upper, lower

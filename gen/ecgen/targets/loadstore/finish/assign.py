@@ -20,9 +20,13 @@ def assign(steps: list[Step], pool: Sequence[int], machine: Machine) -> dict[Wor
     for step in steps:
         ascending = sorted(free)[: len(step)] if len(step) > 1 else []  # as one load of them all needs them
         for instruction in step:
-            dying = [w for w in dict.fromkeys(instruction.sources) if w is not STACK and last_use[w] is instruction]
+            held = (word for word in dict.fromkeys(instruction.sources) if word is not STACK and word.anchor is None)
+            dying = [word for word in held if last_use[word] is instruction]
             free.update(registers[word] for word in dying if word is not instruction.apart)
             for i, word in enumerate(instruction.results):
+                if word.anchor is not None:
+                    registers[word] = word.anchor
+                    continue
                 if instruction.op == "entry":
                     register = i
                 elif instruction.callee:
@@ -43,7 +47,7 @@ def assign(steps: list[Step], pool: Sequence[int], machine: Machine) -> dict[Wor
                 registers[word] = register
             if instruction.apart in dying:
                 free.add(registers[instruction.apart])
-            free.update(registers[word] for word in instruction.results if word not in last_use)
+            free.update(registers[word] for word in instruction.results if word not in last_use and word.anchor is None)
             if instruction.op == "loop":
                 loops.append(instruction)
             elif instruction.op == "again":

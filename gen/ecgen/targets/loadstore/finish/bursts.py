@@ -16,13 +16,15 @@ def pressure(instructions: list[Instruction]) -> list[int]:
     last_use = {word: i for i, instruction in enumerate(instructions) for word in instruction.sources}
     change = [0] * (len(instructions) + 1)
     for position, instruction in enumerate(instructions):
-        for word in instruction.results:
+        for word in (word for word in instruction.results if word.anchor is None):
             change[position] += 1
             change[max(last_use.get(word, 0), position + 1)] -= 1
     needs = []
     for position, (instruction, live) in enumerate(zip(instructions, accumulate(change), strict=False)):
-        dying = {word for word in instruction.sources if word is not STACK and last_use[word] == position}
-        needs.append(max(live + (instruction.apart in dying), live - len(instruction.results) + len(dying)))
+        held = (word for word in instruction.sources if word is not STACK and word.anchor is None)
+        dying = {word for word in held if last_use[word] == position}
+        born = sum(word.anchor is None for word in instruction.results)
+        needs.append(max(live + (instruction.apart in dying), live - born + len(dying)))
     return needs
 
 

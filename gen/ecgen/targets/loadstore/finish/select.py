@@ -43,26 +43,28 @@ class Selector(ABC, Generic[LineT]):
     def constant(self, to: int, number: int) -> list[LineT]: ...
 
     @abstractmethod
-    def address(self, to: int, symbol: str) -> list[LineT]: ...
-
-    @abstractmethod
     def transfer(self, op: str, data: int, base: int, offset: int, comment: str) -> LineT:
         """A `load`, `load_half` or `store` whose offset reaches."""
 
     @abstractmethod
-    def add_base(self, to: int, base: int) -> LineT:
-        """to += base."""
-
-    @abstractmethod
-    def point(self, to: int, base: int, offset: int) -> list[LineT]:
-        """to = base + offset, with no third register."""
-
-    @abstractmethod
-    def call(self, symbol: str, callee: Callee) -> LineT: ...
-
-    @abstractmethod
     def count_down(self, counter: int, label: str) -> list[LineT]:
         """Decrements, and branches to the label unless that leaves zero."""
+
+    # Only a machine whose pointers are ordinary words is asked for these four.
+
+    def address(self, to: int, symbol: str) -> list[LineT]:
+        raise NotImplementedError
+
+    def add_base(self, to: int, base: int) -> LineT:
+        """to += base."""
+        raise NotImplementedError
+
+    def point(self, to: int, base: int, offset: int) -> list[LineT]:
+        """to = base + offset, with no third register."""
+        raise NotImplementedError
+
+    def call(self, symbol: str, callee: Callee) -> LineT:
+        raise NotImplementedError
 
     def lines(self, instructions: list[Instruction], places: Places) -> list[LineT]:
         lines: list[LineT] = []

@@ -73,7 +73,7 @@ class _Planner:
             self.stays.clear()
         planned = instruction.using(tuple(operands), apart)
         kept = [*instruction.results, *([instruction.apart] if instruction.apart else [])]
-        for word in instruction.results:
+        for word in (word for word in instruction.results if word.anchor is None):
             self.make_room(kept)
             self.stays[word] = word
             self.origin[word] = (planned, word)
@@ -91,8 +91,8 @@ class _Planner:
         return 2 if word in self.stays else 3 if word.home else 1
 
     def fetch(self, word: Word, locked: Collection[Word]) -> Word:
-        if word is STACK:
-            return STACK
+        if word is STACK or word.anchor is not None:
+            return word
         if word not in self.stays:
             self.stays[word] = self.load(word, locked)
             if word.home and word not in self.clobbered:

@@ -13,7 +13,7 @@ from ecgen.targets.loadstore.lower.chains import at
 from ecgen.targets.loadstore.lower.columns import Factors
 from ecgen.targets.loadstore.lower.methods import Methods, Terms
 from ecgen.targets.loadstore.plan import Plan
-from ecgen.targets.loadstore.words import STACK, ZERO, Cell, Instruction, Shifted, Word
+from ecgen.targets.loadstore.words import STACK, ZERO, Cell, Instruction, Word
 from ecgen.targets.shared.walk import Fragment, fragments
 
 
@@ -23,7 +23,7 @@ def lower(kernel: Kernel, methods: Methods, plan: Plan) -> None:
 
 def receive(parameters: Sequence[Buffer], code: Code) -> tuple[Word, ...]:
     """Starts a routine, and gives its pointers."""
-    pointers = tuple(code.word(name=f"&{buffer.name}") for buffer in parameters)
+    pointers = tuple(code.pointer(f"&{buffer.name}") for buffer in parameters)
     code.emit(Instruction("entry", pointers))
     return pointers
 
@@ -131,7 +131,7 @@ class Block:
         def one_pass(advances: list[Word]) -> list[Word]:
             by_stride = dict(zip(strides, advances, strict=True))
             Block(self.methods, self.plan, self.kernel, self.origins, op, by_stride).lower()
-            return [code.plus(word, code.constant((code.bytes * s) & code.ones)) for s, word in by_stride.items()]
+            return [code.plus(word, code.constant(code.advance_by(code.bytes * s))) for s, word in by_stride.items()]
 
         code.loop(op.count, [ZERO] * len(strides), one_pass)
 
@@ -140,7 +140,8 @@ class Block:
         base = origin.base
         if place.stride:
             advance = self.advances[place.stride]
-            base = self.code.once((base, advance), partial(self.code.indexed, base, advance))
+            moved = partial(self.code.advanced, base, advance, self.code.bytes * place.stride)
+            base = self.code.once((base, advance), moved)
         return Cell(base, origin.offset + self.code.bytes * (place.offset + index))
 
     def location(self, place: Place, index: int) -> Hashable:
@@ -166,13 +167,8 @@ class Block:
         code, table = self.code, entry.table
         size = 1 << (table.entry_words - 1).bit_length()
         words = tuple(word for number in table.entries for word in split_words(number, code.bits, size))
-        index = ZERO
-        for span in entry.indices:
-            index = code.chain().add(index, self.word(span))
-        start = code.address(Data(table.name, table.meaning, words))
-        address = code.indexed(start, Shifted(index, (code.bytes * size).bit_length() - 1))
-        bounds = self.bounds(entry.bound, entry.words)
-        return [Word(bound, home=Cell(address, code.bytes * i)) for i, bound in enumerate(bounds)]
+        indices = [self.words(span) for span in entry.indices]
+        return code.entry(Data(table.name, table.meaning, words), size, indices, self.bounds(entry.bound, entry.words))
 
     def terms(self, terms: Sequence[ops.Term]) -> Terms:
         found = Terms()
@@ -212,7 +208,7 @@ class Block:
             case ops.Remainder(_, x, divisor):
                 return [code.remainder(self.word(x), code.constant(divisor.number))]
             case ops.Divsteps(_, zeta, f, g, steps):
-                return methods.divsteps(self.word(zeta), self.word(f), self.word(g), steps, self.kernel.looped)
+                return methods.divsteps(words(zeta), self.word(f), self.word(g), steps, self.kernel.looped)
 
     def xor(self, parts: Sequence[Fragment]) -> Word:
         total = ZERO

@@ -106,7 +106,7 @@ class Methods(ABC):
     def spread(self, x: Word) -> list[Word]:
         return bits.spread(self.code, x)
 
-    def divsteps(self, zeta: Word, f: Word, g: Word, steps: int, looped: bool) -> list[Word]:
+    def divsteps(self, zeta: list[Word], f: Word, g: Word, steps: int, looped: bool) -> list[Word]:
         return divsteps.batch(self.code, zeta, f, g, steps, partial(divsteps.masked_step, self.code), longest_pass=1)
 
 

@@ -61,7 +61,7 @@ class Rows(ABC):
     ) -> None:
         """A triangle has only the products xs[i] * ys[j] with i < j."""
         sweep = _Sweep(self, columns)
-        for held in _even_strips(len(xs), width):
+        for held in even_strips(len(xs), width):
             for j in range(held.start + 1 if triangle else 0, len(ys)):
                 strip = xs[held.start : min(held.stop, j) if triangle else held.stop]
                 sweep.step(offset + held.start + j, strip, ys[j])
@@ -76,7 +76,7 @@ class Rows(ABC):
         upper = max(steps, len(factor))
         columns.add(0, words[:upper])
         sweep = _Sweep(self, columns)
-        for block in _even_strips(steps, min(width, len(factor))):
+        for block in even_strips(steps, min(width, len(factor))):
             # The first words of the modulus decide the block's next q. The block then stays while the rest stream past.
             quotient = []
             for column in block:
@@ -147,6 +147,6 @@ class _Sweep:
         self.columns.add(start, self.total[start:])
 
 
-def _even_strips(length: int, width: int) -> list[range]:
+def even_strips(length: int, width: int) -> list[range]:
     count = -(-length // width)
     return [range(-(-length * i // count), -(-length * (i + 1) // count)) for i in range(count)]

@@ -13,7 +13,7 @@ static uint64_t four_bytes(const uint8_t *b)
 #endif
 
 /* Whether a < b, as big-endian numbers. Each difference is wider than its operands, so a borrow shows above them. */
-uint8_t ecgen_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) ECGEN_STACKED
+uint8_t ecgen_bytes_less(const uint8_t ECGEN_ANY *a, const uint8_t ECGEN_ANY *b, unsigned length) ECGEN_STACKED
 {
     uint8_t borrow = 0;
     /* Invariant: `borrow` tells whether a < b in the bytes from `length` on. */
@@ -49,7 +49,7 @@ uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED
 }
 
 /* Whether a and b differ. The answer is public. */
-uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t *b, unsigned length)
+uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t ECGEN_ANY *b, unsigned length)
 {
     uint8_t bits = 0;
     /* Invariant: `bits` is 0 just if a and b agree from `length` on. */
@@ -61,7 +61,7 @@ uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t *b, unsigned length)
 }
 
 /* Copies from the first byte to the last, so `to` must not start inside `from`. */
-void ecgen_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) ECGEN_STACKED
+void ecgen_bytes_copy(uint8_t *to, const uint8_t ECGEN_ANY *from, unsigned length) ECGEN_STACKED
 {
     volatile uint8_t *out = to;
     while (length--)

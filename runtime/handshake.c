@@ -114,8 +114,15 @@ static ECGEN_NO_INLINE int verify_certificate(ecgen_workspace ECGEN_RAM *w, cons
 void ecgen_certificate_digest(ecgen_workspace ECGEN_RAM *w, uint8_t *digest, const uint8_t *certificate,
                               const uint8_t *x) ECGEN_STACKED
 {
+#ifdef ECGEN_TARGET_AVR
+    uint8_t domain[ECGEN_DOMAIN_BYTES]; /* the hash reads RAM alone */
+    ecgen_bytes_copy(domain, ecgen_certificate_domain, ECGEN_DOMAIN_BYTES);
+    ecgen_sha256_init(&w->phase.sha256.hash);
+    ecgen_sha256_absorb(&w->phase.sha256.hash, domain, ECGEN_DOMAIN_BYTES);
+#else
     ecgen_sha256_init(&w->phase.sha256.hash);
     ecgen_sha256_absorb(&w->phase.sha256.hash, ecgen_certificate_domain, ECGEN_DOMAIN_BYTES);
+#endif
     ecgen_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
     ecgen_sha256_absorb(&w->phase.sha256.hash, x, ECGEN_FIELD_BYTES);
     ecgen_sha256_absorb(&w->phase.sha256.hash, certificate + 1, ECGEN_IDENTITY_BYTES + ECGEN_TIME_BYTES);

@@ -265,8 +265,8 @@ void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned co
 #else
 
 /* Gives x and y = table[index], of at most 256. It reads every entry, so no address depends on the index. */
-void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine *table, unsigned count, uint8_t index)
-    ECGEN_STACKED
+void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table, unsigned count,
+                uint8_t index) ECGEN_STACKED
 {
     unsigned i, j;
     ecgen_wipe(x, sizeof *x);

@@ -20,6 +20,13 @@
 
 ECGEN_DECLARE_WATCHDOG
 
+#ifdef ECGEN_TARGET_AVR
+/* For a pointer into either RAM or flash. */
+#define ECGEN_ANY __memx
+#else
+#define ECGEN_ANY
+#endif
+
 #if ECGEN_HAS_CURVE && ECGEN_X86_VECTORS
 unsigned ecgen_cpu_features(void);
 #endif
@@ -44,10 +51,11 @@ static inline unsigned ecgen_hidden(unsigned value)
 
 /* Bytes. */
 
-ECGEN_NO_INLINE uint8_t ecgen_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length) ECGEN_STACKED;
+ECGEN_NO_INLINE uint8_t ecgen_bytes_less(const uint8_t ECGEN_ANY *a, const uint8_t ECGEN_ANY *b, unsigned length)
+    ECGEN_STACKED;
 ECGEN_NO_INLINE uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED;
-uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t *b, unsigned length);
-ECGEN_NO_INLINE void ecgen_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) ECGEN_STACKED;
+uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t ECGEN_ANY *b, unsigned length);
+ECGEN_NO_INLINE void ecgen_bytes_copy(uint8_t *to, const uint8_t ECGEN_ANY *from, unsigned length) ECGEN_STACKED;
 void ecgen_bytes_zero(uint8_t *bytes, size_t length);
 uint8_t ecgen_points_into(const void *pointer, const void *buffer, size_t length) ECGEN_STACKED;
 void ecgen_load(void ECGEN_RAM *to, const void ECGEN_ROM *from, unsigned size) ECGEN_STACKED;
@@ -61,7 +69,12 @@ void ecgen_wipe(void ECGEN_RAM *object, size_t size) ECGEN_STACKED;
 #define ecgen_overlap(a, a_size, b, b_size) (ecgen_points_into(a, b, b_size) || ecgen_points_into(b, a, a_size))
 
 /* These bring a constant to where the generated routines can read it. */
-#if defined(__SDCC) || defined(ECGEN_TARGET_AVR)
+#ifdef __SDCC
+#define ecgen_fe_load(r, constant) ecgen_load(r, constant, sizeof(ecgen_fe))
+#define ecgen_sc_load(r, constant) ecgen_load(r, constant, sizeof(ecgen_sc))
+#define ecgen_sc_in_ram(w, constant)                                                                                   \
+    (ecgen_sc_load(&(w)->phase.scalars.constant_copy, constant), &(w)->phase.scalars.constant_copy)
+#elif defined(ECGEN_TARGET_AVR)
 #define ecgen_fe_load(r, constant) ecgen_load(r, constant, sizeof(ecgen_fe))
 #define ecgen_sc_load(r, constant) ecgen_load(r, constant, sizeof(ecgen_sc))
 #define ecgen_sc_in_ram(w, constant)                                                                                   \

@@ -138,7 +138,9 @@ void ecgen_ladder_negate(ecgen_group ECGEN_RAM *s);
 #endif
 
 /* As ecgen_get, from ROM. */
-#if defined(__SDCC) || defined(ECGEN_TARGET_AVR)
+#ifdef __SDCC
+#define ecgen_get_constant(s, entry) ecgen_load(&(s)->q, entry, sizeof(ecgen_affine))
+#elif defined(ECGEN_TARGET_AVR)
 #define ecgen_get_constant(s, entry) ecgen_load(&(s)->q, entry, sizeof(ecgen_affine))
 #else
 #define ecgen_get_constant ecgen_get
@@ -169,8 +171,8 @@ ECGEN_NO_INLINE void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_s
 ECGEN_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
                                            unsigned stride) ECGEN_STACKED;
 ECGEN_NO_INLINE size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED;
-ECGEN_NO_INLINE void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine *table, unsigned count,
-                                uint8_t index) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table,
+                                unsigned count, uint8_t index) ECGEN_STACKED;
 
 #if ECGEN_MULTIPLES
 ECGEN_NO_INLINE void ecgen_multiples_load(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECGEN_RAM *table, uint8_t i)

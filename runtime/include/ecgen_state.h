@@ -99,7 +99,9 @@ typedef struct {
 typedef struct {
     ecgen_sc a;
     ecgen_sc spare;
-#if defined(__SDCC) || defined(ECGEN_TARGET_AVR)
+#ifdef __SDCC
+    ecgen_sc constant_copy;
+#elif defined(ECGEN_TARGET_AVR)
     ecgen_sc constant_copy;
 #endif
 #if ECGEN_HAS_SIGN && !ECGEN_EDWARDS

@@ -45,6 +45,7 @@ class Toolchain:
     cmake: str = "folder/CMakeLists.txt.j2"
     option_flags: tuple[str, ...] = ()  # those of `machine_flags` that make the C keep an option's promise
     standard: str = "c99"  # after -std=
+    warnings: str = "-Wall -Wextra -Wpedantic -Wconversion"
 
 
 @dataclass(frozen=True)

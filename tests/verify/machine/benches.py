@@ -13,12 +13,13 @@ import unicorn
 from unicorn import arm64_const, arm_const, riscv_const
 
 from ecgen.lab.boards.mcs51 import S51
+from ecgen.lab.boards.simavr import ATMEGA2560, Simulator, read_image
 from ecgen.model.cores import CORES
 from ecgen_verify.machine import link_8051
 from ecgen_verify.machine.assembly import ELF_LINK
 from ecgen_verify.machine.effects import Space
 from ecgen_verify.machine.image import Image, read_elf
-from ecgen_verify.machine.isa import aarch64, arm, m68k, riscv, x86
+from ecgen_verify.machine.isa import aarch64, arm, avr, m68k, riscv, x86
 from ecgen_verify.machine.isa.x86_operands import GENERAL, lanes
 from ecgen_verify.machine.targets import TARGETS, translator
 from ecgen_verify.machine.tools import run
@@ -91,9 +92,9 @@ class Bench(ABC):
             memory[0][offset : offset + len(data)] = data
         return State(registers, [bytes(window) for window in memory], sample.start)
 
-    def link(self, text: str, *flags: str) -> Image:
+    def link(self, text: str, *flags: str, link: tuple[str, ...] = ELF_LINK) -> Image:
         (self.directory / "samples.s").write_text(text)
-        run([self.target.compiler, *self.target.flags, *flags, *ELF_LINK, "samples.s", "-o", "samples"], self.directory)
+        run([self.target.compiler, *self.target.flags, *flags, *link, "samples.s", "-o", "samples"], self.directory)
         image = read_elf(self.directory / "samples")
         self.windows = [(Space.MAIN, image.addresses["window"], 192)]
         return image
@@ -443,6 +444,48 @@ class S51Bench(Bench):
         return results
 
 
+class SimavrBench(Bench):
+    word_bytes = 1
+    _TOP, _RAMPZ = 0x2F8, 0x5B
+
+    def build(self, listed: list[tuple[str, bool]]) -> Image:
+        lines = ["near: .byte 0x81, 0x7e"]
+        for number, (text, _) in enumerate(listed):
+            text = re.sub(r"\b1f", f"target_{number}", text).replace("; ", "\n")
+            lines += [f"start_{number}: {text}", f"end_{number}: rjmp end_{number}"]
+            lines += [f"target_{number}: rjmp target_{number}"]
+        lines += [".org 0xffff", ".byte 0x12, 0x34", ".org 0x1ffff", ".byte 0x56, 0x78, 0", "window:"]
+        image = self.link("\n".join([*lines, ""]), link=("-nostdlib",))
+        self.windows = [(Space.EXTERNAL, 0x2F0, 0x60)]  # the pointers cross a page
+        return image
+
+    def varied(self, sample: Sample) -> list[str]:
+        return [name for name in self.isa.registers.widths if name != "top"]
+
+    def pointers(self, sample: Sample) -> tuple[dict[str, int], dict[int, bytes]]:
+        pointers = {"r26": 0xFF, "r27": 2, "r28": 0x00, "r29": 3, "r30": 0xFF, "r31": 2, "top": self._TOP}
+        if "adiw" in sample.text or "sbiw" in sample.text:
+            pointers = {"top": self._TOP}
+        return pointers, {self._TOP - 0x2F0: (sample.target // 2).to_bytes(3)}
+
+    def execute(self, trials: list[tuple[Sample, State]]) -> list[State]:
+        results, (_, start, size) = [], self.windows[0]
+        with Simulator(ATMEGA2560, read_image(self.directory / "samples")[0]) as chip:
+            for sample, state in trials:
+                chip.write(0, bytes(state.registers[name] for name in avr.GENERAL))
+                chip.write(start, state.memory[0])
+                for bit, flag in enumerate(avr.FLAGS):
+                    chip.flags[bit] = state.registers[flag]
+                chip.data[self._RAMPZ], chip.stack_pointer = state.registers["rampz"], state.registers["top"] - 1
+                chip.pc, started = sample.start, chip.cycles
+                chip.run(sample.end, sample.target)
+                registers = dict(zip(avr.GENERAL, chip.read(0, 32), strict=True))
+                registers |= {flag: int(chip.flags[bit] != 0) for bit, flag in enumerate(avr.FLAGS)}
+                registers |= {"rampz": chip.data[self._RAMPZ], "top": chip.stack_pointer + 1}
+                results.append(State(registers, [chip.read(start, size)], chip.pc, chip.cycles - started))
+        return results
+
+
 BENCHES: dict[str, type[Bench]] = {
     "x86-64": HostBench,
     "aarch64": Aarch64Bench,
@@ -453,5 +496,6 @@ BENCHES: dict[str, type[Bench]] = {
     "cortex-m3": ArmBench,
     "rv32": RiscVBench,
     "m68k": MusashiBench,
+    "avr": SimavrBench,
     "mcs51": S51Bench,
 }

@@ -379,6 +379,42 @@ _MCS51_OPERANDS: dict[str, Sequence[object]] = {
     "I": (0, 1, 0x7F, 0x80, 0xFF),
 }
 
+# X, Y and Z point into the window. No sample but those of `elpm` and `lpm` changes them otherwise than by a step.
+_AVR = """
+    {add|adc|sub|sbc|and|or|eor|mov|cp|cpc|mul} {R,R|r5,r5|r0,r1}
+    {subi|sbci|andi|ori|cpi|ldi} H,I
+    {muls|mulsu} M,M
+    {com|neg|swap|inc|dec|asr|lsr|ror|push|pop} R
+    movw P,P
+    {adiw|sbiw} r24,Q
+    {adiw|sbiw} {r26|r28|r30},Q
+    ld R,{x|x+|-x|y+|-y|z+|-z}
+    st {x|x+|-x|y+|-y|z+|-z},R
+    ldd R,{y|z}+Q
+    std {y|z}+Q,R
+    {lds R,0x2f3|sts 0x2f3,R}
+    ldi r30,lo8(near); ldi r31,hi8(near); {lpm|lpm R,z|lpm R,z+}
+    ldi r30,0xff; ldi r31,0xff; ldi r16,{0|1}; out 0x3b,r16; {elpm|elpm R,z|elpm R,z+; elpm R,z+}
+    {bset|bclr} F
+    {bst|bld} R,B
+    in R,{0x3d|0x3e}
+    in r0,0x3f; cli; out 0x3e,r29; out 0x3f,r0; out 0x3d,r28
+    {brbs|brbc} F,1f
+    {cpse R,R|sbrc R,B|sbrs R,B}; {rjmp|jmp} 1f
+    {nop|ret|rcall 1f|call 1f}
+    ldi r30,pm_lo8(1f); ldi r31,pm_hi8(1f); {ijmp|icall}
+"""
+_AVR_OPERANDS: dict[str, Sequence[object]] = {
+    "R": [f"r{number}" for number in range(26)],
+    "H": [f"r{number}" for number in range(16, 26)],
+    "M": [f"r{number}" for number in range(16, 24)],
+    "P": [f"r{number}" for number in range(0, 32, 2)],
+    "I": (0, 1, 0x7F, 0x80, 0xFF, 0x5A),
+    "Q": (0, 1, 21, 42, 63),
+    "F": tuple(range(7)),
+    "B": tuple(range(8)),
+}
+
 
 def samples(isa: str) -> list[tuple[str, bool]]:
     """Each instance, and whether it is Thumb code."""
@@ -390,6 +426,8 @@ def samples(isa: str) -> list[tuple[str, bool]]:
         return [(line, False) for line in _instances(_M68K, _M68K_OPERANDS, 2)]
     if isa == "8051":
         return [(line, False) for line in _instances(_MCS51, _MCS51_OPERANDS, 5)]
+    if isa == "avr":
+        return [(line, False) for line in _instances(_AVR, _AVR_OPERANDS, 5)]
     if isa == "rv32imc":
         # The assembler compresses what it can, so each is also given where it may not.
         lines = _instances(_RV32, _RV32_OPERANDS, 3)

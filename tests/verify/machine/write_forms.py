@@ -1,5 +1,9 @@
-"""Writes the prover's lists of tested forms from the samples: `python -m verify.machine.write_forms` in tests/."""
+"""Writes the prover's lists of tested forms from the samples: `python -m verify.machine.write_forms` in tests/.
 
+Its arguments may name the targets.
+"""
+
+import sys
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
@@ -26,9 +30,9 @@ def sampled_forms(bench: Bench) -> set[str]:
 
 
 def main() -> None:
-    for target, kind in BENCHES.items():
+    for target in sys.argv[1:] or BENCHES:
         with tempfile.TemporaryDirectory() as name:
-            bench = kind(target, Path(name))
+            bench = BENCHES[target](target, Path(name))
         shapes = defaultdict(list)
         for mnemonic, _, shape in sorted(
             form.rpartition(" ") if " " in form else (form, "", "") for form in sampled_forms(bench)

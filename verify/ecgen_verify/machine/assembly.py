@@ -24,8 +24,8 @@ def _link_elf(compiler: Compiler, sources: list[Path], directory: Path) -> Image
         run([*compiler.for_assembly, "-c", source.name, "-o", output], compiler.directory)
     # What the assembly does not define lands at 0, where nothing may be read or run.
     unresolved = "-Wl,--unresolved-symbols=ignore-all"
-    linker = usual_tools(compiler.core)
-    flags = (*linker.flags, *linker.link_flags, *ELF_LINK, unresolved, "-Wl,-e,0,--no-warn-mismatch")
+    linker = usual_tools(compiler.core, compiler.for_assembly)
+    flags = (*linker.flags, *ELF_LINK, *linker.link_flags, unresolved, "-Wl,-e,0,--no-warn-mismatch")
     run([linker.compiler, *flags, *objects, "-o", "image"], directory)
     return read_elf(directory / "image")
 

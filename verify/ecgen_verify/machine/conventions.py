@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ecgen_verify.claims import Claim, Fault
 from ecgen_verify.machine.effects import Space
 from ecgen_verify.machine.execute import Run, Stack
-from ecgen_verify.machine.isa import aarch64, riscv
+from ecgen_verify.machine.isa import aarch64, avr, riscv
 from ecgen_verify.machine.isa.arm import FLOATING
 from ecgen_verify.machine.memory import Region
 from ecgen_verify.machine.values import Datum, Spread, spread
@@ -132,6 +132,26 @@ class Gcc68000(Convention):
         for place, word in enumerate((_RETURN, *pointers)):
             run.memory.write(stack, _STACK_SIZE + 4 * place, word, 32)
         return _RETURN
+
+
+class AvrGcc(Convention):
+    scenarios = 256  # every low byte of a pointer
+    operand_space = Space.EXTERNAL
+    bases = (0x1400, 0x7400)
+    spacing = 0x1800
+    preserved = tuple(f"r{number}" for number in (*range(1, 18), 28, 29))  # r1 is 0
+
+    def enter(self, run: Run, symbol: str, pointers: Sequence[Datum], variant: bool) -> int:
+        assert isinstance(run.isa, avr.Avr)
+        lowest, top, end, size = 0xD800, 0xFF00 + 0x55 * variant, 2, run.isa.return_bytes
+        self.pushed = -size
+        stack = run.memory.add(Region("the stack", Space.EXTERNAL, lowest, top + size - lowest))
+        run.stack, run["top"], run["r1"] = Stack(stack), top, 0
+        for offset, byte in enumerate((end // 2).to_bytes(size), top - lowest):
+            run.memory.write(stack, offset, byte, 8)
+        for low, pointer in zip((24, 22, 20, 18), pointers, strict=False):
+            run[f"r{low}"], run[f"r{low + 1}"] = (run.values.slice(pointer, bit, 8) for bit in (0, 8))
+        return end
 
 
 class SdccLarge(Convention):

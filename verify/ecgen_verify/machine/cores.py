@@ -30,6 +30,7 @@ class Core:
 
 _EARLY = "a multiply stops early when its second factor is short; other instructions take one time for all operands"
 _BUT_DIVISION = "all but division takes one time for all operands"
+_BUT_SKIPS = "a skip leaks as a branch does; every other instruction takes one time for all operands"
 _M33 = Core(
     "Cortex-M33",
     "armv7e-m",
@@ -121,6 +122,8 @@ CORES = {
             ("68000",),
         ),
         Core("8051", "8051", "every instruction takes one time for all operands", ("__SDCC_mcs51",)),
+        Core("ATmega256x", "avr", _BUT_SKIPS, ("__AVR_HAVE_MUL__", "__AVR_3_BYTE_PC__")),
+        Core("ATmega", "avr", _BUT_SKIPS, ("__AVR_HAVE_MUL__", "__AVR_2_BYTE_PC__")),
     )
 }
 
@@ -137,7 +140,7 @@ def _is_unmodelled_variant(macros: Mapping[str, str]) -> bool:
         return macros.get("__riscv_xlen") != "32" or "__riscv_32e" in macros or is_big_endian
     if "__x86_64__" in macros or "__aarch64__" in macros:
         return "__ILP32__" in macros or "__AARCH64EB__" in macros
-    return any(name in macros for name in ("__ARMEB__", "__ARM_FEATURE_MVE", *_LATER_68K))
+    return any(name in macros for name in ("__ARMEB__", "__ARM_FEATURE_MVE", "__AVR_XMEGA__", *_LATER_68K))
 
 
 def core_of(command: Sequence[str], macros: Mapping[str, str]) -> Core:

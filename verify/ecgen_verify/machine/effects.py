@@ -9,7 +9,7 @@ from ecgen_verify.machine.terms import Op, Term, constant, register, select
 
 
 class Space(IntEnum):
-    """Address spaces. Only the 8051 has more than one."""
+    """Address spaces. Only the 8051 and the AVR have more than one."""
 
     MAIN = 0
     INTERNAL = 1

@@ -1,13 +1,14 @@
 """Each target's core, calling convention and usual tools."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import cache
 
-from ecgen_verify.machine.conventions import Aapcs, Aapcs64, Convention, Gcc68000, Ilp32, SdccLarge, SystemV
+from ecgen_verify.machine.conventions import Aapcs, Aapcs64, AvrGcc, Convention, Gcc68000, Ilp32, SdccLarge, SystemV
 from ecgen_verify.machine.cores import CORES, Core
 from ecgen_verify.machine.isa.aarch64 import Aarch64
 from ecgen_verify.machine.isa.arm import Arm
+from ecgen_verify.machine.isa.avr import Avr
 from ecgen_verify.machine.isa.base import InstructionSet
 from ecgen_verify.machine.isa.m68k import M68k
 from ecgen_verify.machine.isa.mcs51 import Mcs51
@@ -28,6 +29,7 @@ _CONVENTIONS: dict[str, Callable[[], Convention]] = {
     "rv32imc": Ilp32,
     "68000": Gcc68000,
     "8051": SdccLarge,
+    "avr": AvrGcc,
 }
 # The other instruction sets that hold all of this one.
 _SUPERSETS = {"armv6-m": ("armv7-m", "armv7e-m"), "armv7-m": ("armv7e-m",)}
@@ -39,6 +41,8 @@ def translator(core: Core) -> Translator:
         return Translator(Arm(core.isa, core.multiplier))
     if core.isa == "aarch64":
         return Translator(Aarch64(core.multiplier))
+    if core.isa == "avr":
+        return Translator(Avr(return_bytes=3 if "__AVR_3_BYTE_PC__" in core.macros else 2))
     return Translator(_INSTRUCTION_SETS[core.isa]())
 
 
@@ -97,11 +101,16 @@ TARGETS = {
         link_flags=("-Wl,--no-relax",),  # or the linker would shorten instructions, and address data through gp
     ),
     "m68k": Target(CORES["68000"], "m68k-linux-gnu-gcc", _ALIGNED_68000, cache="no"),
+    "avr": Target(CORES["ATmega256x"], "avr-gcc", ("-mmcu=atmega2560",), cache="no"),
     "mcs51": Target(CORES["8051"], "sdcc", ("-mmcs51", "--model-large"), cache="no"),
 }
 
 
-def usual_tools(core: Core) -> Target:
-    """Those of the core's own target, or else of one with its instructions."""
+def usual_tools(core: Core, command: Sequence[str] = ()) -> Target:
+    """Those of the core's own target, or else of one with its instructions. `command` is the user's."""
+    if core.isa == "avr":  # each chip has its own helpers, and most reach only the first 64 KB of flash
+        chip = [word for word in command if word.startswith("-mmcu=")][-1:]
+        low = ("-Wl,-Ttext=0x100",) if core is CORES["ATmega"] else ()
+        return replace(TARGETS["avr"], flags=tuple(chip), link_flags=low)
     alike = [target for target in TARGETS.values() if target.isa == core.isa]
     return next((target for target in alike if target.core is core), alike[0])

@@ -10,6 +10,7 @@ from ecgen_verify.machine.errors import MissingTool, ToolFailure
 _PACKAGES = {
     "aarch64-linux-gnu-gcc": "gcc-aarch64-linux-gnu libc6-dev-arm64-cross",
     "arm-none-eabi-gcc": "gcc-arm-none-eabi",
+    "avr-gcc": "gcc-avr avr-libc",
     "m68k-linux-gnu-gcc": "gcc-m68k-linux-gnu",
     "riscv64-unknown-elf-gcc": "gcc-riscv64-unknown-elf",
     "cc": "gcc",

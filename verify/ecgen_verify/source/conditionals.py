@@ -24,6 +24,7 @@ _INCLUDING = ("include", "include_next", "import")
 _OTHER_PLATFORMS = {
     "x86-64": {"__ELF__", "__APPLE__", "_WIN32", "__CYGWIN__", "__UEFI__", "__CET__", "WINDOWS_CONVENTION"},
     "aarch64": {"__ELF__", "__APPLE__", "__ARM_FEATURE_BTI_DEFAULT"},
+    "avr": {"__AVR_HAVE_ELPMX__"},
 }
 # Lines on which nothing that is proved depends.
 _INERT = re.compile(

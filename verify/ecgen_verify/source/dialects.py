@@ -48,8 +48,8 @@ def _data_model(folder: Folder) -> DataModel:
     if compiler.is_sdcc:
         return INT16
     sizes = tuple(8 * int(compiler.macros.get(f"__SIZEOF_{name}__", 0)) for name in ("INT", "LONG", "SIZE_T"))
-    expected = {"c": (LP64, ILP32, INT16), "x86-64": (LP64,), "aarch64": (LP64,)}.get(folder.target, (ILP32,))
-    for model in expected:
+    expected = {"c": (LP64, ILP32, INT16), "x86-64": (LP64,), "aarch64": (LP64,), "avr": (INT16,)}
+    for model in expected.get(folder.target, (ILP32,)):
         if sizes == (model.int_bits, model.long_bits, model.size_bits):
             return model
     raise CannotJudge(f"the prover cannot judge {folder.target} with an int, long and size_t of {sizes} bits")

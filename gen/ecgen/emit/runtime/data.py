@@ -12,11 +12,14 @@ _LINE = 112
 
 
 def data_texts(context: RuntimeContext, data: Mapping[str, Constant]) -> dict[str, str]:
+    # The self-test passes its known answers to public functions. Only SDCC's plain pointers reach a flash that is apart.
+    known_in_ram = context.core.flash_is_apart and "__SDCC" not in context.core.compilers
     printed = {name: _initialisers(context, constant) for name, constant in data.items()}
     items = [
         {
             "name": name,
             "type": constant.type if constant.type == "uint8_t" else f"ecgen_{constant.type}",
+            "space": "" if known_in_ram and name.startswith("known_") else " ECGEN_ROM",
             "constant": constant,
             "count": len(printed[name]),
             "lines": _lines(printed[name], constant.array),

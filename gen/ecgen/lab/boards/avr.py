@@ -11,7 +11,7 @@ from ecgen.lab.boards.simavr import ATMEGA2560, DATA_SPACE, SIMAVR, Atmega, Simu
 from ecgen.lab.folder import Folder
 from ecgen.lab.tools import Tool
 from ecgen.resources import data_folder
-from ecgen.targets.avr import TOOLCHAIN
+from ecgen.targets.avr.target import KEEP_SPACES_APART, TOOLCHAIN
 
 _GCC = Tool(TOOLCHAIN.cc, "apt-get install gcc-avr avr-libc")
 _ARGUMENT = 24  # the register of a byte that is passed or returned
@@ -26,8 +26,8 @@ class AvrBoard(ProcessBoard):
 
     def __init__(self, chip: Atmega = ATMEGA2560) -> None:
         self.chip = chip
-        sections = ("-ffreestanding", "-ffunction-sections", "-fdata-sections")
-        self.compile_command = (TOOLCHAIN.cc, f"-mmcu={chip.name}", f"-std={self.standard}", *sections)
+        flags = (KEEP_SPACES_APART, "-ffreestanding", "-ffunction-sections", "-fdata-sections")
+        self.compile_command = (TOOLCHAIN.cc, f"-mmcu={chip.name}", f"-std={self.standard}", *flags)
         ram = f"__DATA_REGION_LENGTH__={chip.ram_end + 1 - chip.ram_start}"
         self.link_flags = (f"-Wl,--defsym=__stack={chip.ram_end},--defsym={ram}",)
 

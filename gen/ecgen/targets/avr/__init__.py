@@ -5,10 +5,8 @@ added to a sum in one step. `spell.py` writes each such step as real instruction
 to each address.
 """
 
-from ecgen.targets.avr.target import TOOLCHAIN, AvrTarget
+from ecgen.targets.avr.target import AvrTarget
 from ecgen.targets.base import Request, Target
-
-__all__ = ["TOOLCHAIN", "create"]
 
 
 def create(request: Request) -> Target:

@@ -13,8 +13,14 @@ from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.search import Change, Traits
 from ecgen.targets.loadstore.target import LoadStoreTarget
 
-# Strict C99 has no pointers into flash.
-TOOLCHAIN = Toolchain("avr-gcc", "avr-ar", ("-mmcu=atmega2560",), standard="gnu99")
+KEEP_SPACES_APART = "-Werror=addr-space-convert"  # or a pointer into flash would silently become one into RAM
+TOOLCHAIN = Toolchain(
+    "avr-gcc",
+    "avr-ar",
+    ("-mmcu=atmega2560",),
+    standard="gnu99",  # strict C99 has no pointers into flash
+    warnings=f"-Wall -Wextra -Wpedantic {KEEP_SPACES_APART}",  # GCC 5 finds conversions in `?:` where there are none
+)
 _WIDEST_STRIP = 9  # with as many bytes of the other factor and the sum's three, it fills the registers
 _LARGEST_OBJECT = (1 << 15) - 1
 

@@ -55,7 +55,7 @@ def compilers(folder: Folder, full: bool) -> list[Compiler]:
         return [replace(own, added=(*own.added, *goal)) for goal in goals]
     target = TARGETS.get(folder.target, TARGETS["x86-64"])
     families = [own]
-    if not folder.cc and target.isa != "68000":
+    if not folder.cc and target.isa not in ("68000", "avr"):
         gcc = "gcc" if target.compiler == "cc" else target.compiler
         families = [own.with_program([program], target) for program in (gcc, "clang")]
     return [replace(family, added=(*own.added, level)) for family in families for level in _LEVELS]

@@ -57,7 +57,7 @@ class Build:
         harness = self._harness(functions)
         if self.compiler.is_sdcc:
             return self._link_8051(harness)
-        tools = usual_tools(self.compiler.core)
+        tools = usual_tools(self.compiler.core, self.compiler.for_c)
         # With link-time optimisation it is the link that makes the code.
         optimises = any(flag.startswith("-flto") for flag in self.compiler.for_c)
         linker = self.compiler.for_c if optimises else [tools.compiler, *tools.flags]

@@ -7,6 +7,7 @@ from ecgen_verify.machine.assembly import assemble
 from ecgen_verify.machine.effects import Space
 from ecgen_verify.machine.errors import CannotJudge
 from ecgen_verify.machine.image import Image
+from ecgen_verify.machine.isa.avr import DATA_SPACE, Avr
 from ecgen_verify.machine.program import Program
 from ecgen_verify.machine.targets import translator
 from ecgen_verify.machine.whole.build import Build, DoesNotFit
@@ -14,7 +15,7 @@ from ecgen_verify.machine.whole.calls import Arena
 from ecgen_verify.machine.whole.lines import Line, Lines
 from ecgen_verify.machine.whole.taint import TaintMachine
 
-_STACK, _RETURN = 0xFF_0000, 0xFFFE
+_STACK, _AVR_STACK, _RETURN = 0xFF_0000, 0xFFF0, 0xFFFE
 
 
 class _Loaded:
@@ -27,14 +28,19 @@ class _Loaded:
 
         self.image, self.lines, self.prefix = image, lines, build.folder.prefix
         self.assembly = () if build.folder.target == "c" else assemble(build.folder).names()
-        self.space, self.underscore = (Space.EXTERNAL, "_") if build.compiler.is_sdcc else (Space.MAIN, "")
+        self.space = Space.EXTERNAL if build.compiler.core.isa in ("8051", "avr") else Space.MAIN
+        self.underscore = "_" if build.compiler.is_sdcc else ""
         program = Program(translator(build.compiler.core), image, tested_only=False)
         may_index = build.folder.options["cache"] == "no"
         self.machine = TaintMachine(program, may_index=may_index, timed_elsewhere=timed_elsewhere)
+        for section in image.sections if isinstance(program.isa, Avr) else ():
+            if section.address >= DATA_SPACE:
+                self.machine.write(self.space, section.address - DATA_SPACE, section.data)
         self.machine.declassify_through(self.space, self._address("public_port"))
 
     def _address(self, name: str) -> int:
-        return self.image.addresses[self.underscore + name]
+        address = self.image.addresses[self.underscore + name]
+        return address % DATA_SPACE if isinstance(self.machine.program.isa, Avr) else address
 
     def step(self, arena: Arena, features: int | None) -> Fault | None:
         machine, isa = self.machine, self.machine.program.isa
@@ -47,6 +53,9 @@ class _Loaded:
         if isa.name == "8051":
             stack = self.image.stack_start + 1
             machine.write(Space.INTERNAL, self.image.stack_start, back.to_bytes(2, "little"))
+        elif isinstance(isa, Avr):
+            stack, back = _AVR_STACK, 2
+            machine.write(self.space, stack, (back // 2).to_bytes(isa.return_bytes))
         elif isa.link_register:
             machine.set(isa.link_register, back)
         else:

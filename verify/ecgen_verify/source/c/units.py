@@ -36,7 +36,7 @@ _HARMLESS_ATTRIBUTES = frozenset(
         "warn_unused_result",
     }
 )
-_HARMLESS_KEYWORDS = re.compile(r"\b(__extension__|__xdata|__code|__data|__idata|__reentrant)\b")
+_HARMLESS_KEYWORDS = re.compile(r"\b(__extension__|__xdata|__code|__data|__idata|__reentrant|__flash|__memx)\b")
 _BARRIER = re.compile(r'__asm__\s*(?:volatile\s*|__volatile__\s*)?\(\s*""\s*:\s*"\+[rx]"\s*(\(\w+\))\s*\)')
 
 

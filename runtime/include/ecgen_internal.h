@@ -21,6 +21,9 @@
 ECGEN_DECLARE_WATCHDOG
 
 #ifdef ECGEN_TARGET_AVR
+/* With this pass, avr-gcc 5 steps a pointer of three bytes down by adding 0x00ffff. */
+#pragma GCC optimize("no-ivopts")
+
 /* For a pointer into either RAM or flash. */
 #define ECGEN_ANY __memx
 #else

@@ -56,7 +56,7 @@ VARIATIONS = {
     "m68k": [("", "", "cache=yes", "timing=variable"), ("", "comb_stack=0", "comb_stack=128")],
     "mcs51": [("", "", "cache=yes"), ("", "direct_ram=14 indirect_ram=9")],
 }
-MOST_BITS = {"x86-64": 400, "aarch64": 300, "m68k": 80, "mcs51": 48, "avr": 64}
+MOST_BITS = {"x86-64": 400, "aarch64": 300, "m68k": 80, "mcs51": 48, "avr": 110}
 
 
 def case(*values, slow):

@@ -41,6 +41,9 @@ int chip_run(avr_t *chip, uint32_t first, uint32_t last, uint16_t stack_limit, u
     const avr_cycle_count_t deadline = chip->cycle + most_cycles;
     do {
         uint16_t stack_pointer;
+        /* A chip has no more bits of RAMPZ than its flash needs. simavr would read beyond its array. */
+        if (chip->rampz)
+            chip->data[chip->rampz] &= (uint8_t)(chip->flashend >> 16);
         if (avr_run(chip) != cpu_Running || chip->pc > chip->flashend)
             return CRASHED;
         stack_pointer = (uint16_t)(chip->data[R_SPL] | chip->data[R_SPH] << 8);

@@ -460,13 +460,13 @@ class SimavrBench(Bench):
         return image
 
     def varied(self, sample: Sample) -> list[str]:
-        return [name for name in self.isa.registers.widths if name != "top"]
+        return [name for name in self.isa.registers.widths if name not in ("top", "rampz")]
 
     def pointers(self, sample: Sample) -> tuple[dict[str, int], dict[int, bytes]]:
         pointers = {"r26": 0xFF, "r27": 2, "r28": 0x00, "r29": 3, "r30": 0xFF, "r31": 2, "top": self._TOP}
         if "adiw" in sample.text or "sbiw" in sample.text:
             pointers = {"top": self._TOP}
-        return pointers, {self._TOP - 0x2F0: (sample.target // 2).to_bytes(3)}
+        return pointers | {"rampz": 1}, {self._TOP - 0x2F0: (sample.target // 2).to_bytes(3)}
 
     def execute(self, trials: list[tuple[Sample, State]]) -> list[State]:
         results, (_, start, size) = [], self.windows[0]

@@ -27,6 +27,7 @@ class AvrCode(FlagCode):
     def __init__(self, machine: Machine) -> None:
         super().__init__(machine, private=False)
         self._anchors = count(FRAME + 1)
+        self._shifts: dict[Word, Shifted] = {}  # how each result of a shift came about
 
     def _binary(self, op: str, x: Word, y: Word | Shifted, bound: int, *, chained: bool = False) -> Word:
         y, commutes = self.register(y), op not in ("sub", "sbc")
@@ -41,6 +42,12 @@ class AvrCode(FlagCode):
         return self.emit(Instruction(op, (self.word(bound),), (x,), suffix, tied=1))
 
     def operate(self, operator: Operator, x: Word, y: Word | Shifted, bound: int) -> Word:
+        first = self._shifts.get(x)
+        if first and isinstance(y, Shifted) and abs(first.amount - y.amount) == self.bits:
+            # The two share no bit, and are one byte of a longer number that is shifted.
+            near, far = sorted((first, y), key=lambda part: abs(part.amount))
+            if operator in (Operator.BIT_OR, Operator.BIT_XOR) and near.amount:
+                return self.emit(Instruction("funnel", (self.word(bound),), (near.word, far.word), str(near.amount), 1))
         return self._binary(_MNEMONICS[operator], x, y, bound)
 
     def add_with_carry(self, x: Word, y: Word | Shifted, carry_in: bool, bound: int) -> Word:
@@ -54,7 +61,11 @@ class AvrCode(FlagCode):
 
     def shift_by(self, x: Word, amount: int) -> Word:
         bound = self.bound(Shifted(x, amount))
-        return self._in_place("shift", x, str(amount), bound) if bound and abs(amount) < self.bits else ZERO
+        if not bound or abs(amount) >= self.bits:
+            return ZERO
+        result = self._in_place("shift", x, str(amount), bound)
+        self._shifts[result] = Shifted(x, amount)
+        return result
 
     def extract(self, x: Word, start: int, width: int) -> Word | None:
         mask = (1 << width) - 1

@@ -65,6 +65,14 @@ class Pointers:
         if pointer in self.homes:
             self._at_home("store", register, pointer)
 
+    def stream(self, starts: Mapping[int, tuple[int, int]], length: int) -> None:
+        """Gives each register its pointer and offset, from where a loop is about to step. Y comes last."""
+        self.uses_frame = True
+        for register, (pointer, offset) in starts.items():
+            self._bring(register, pointer)
+            self._move(register, offset)
+        self.held |= {register: (pointer, offset + length) for register, (pointer, offset) in starts.items()}
+
     def open_loop(self) -> None:
         self._loops.append(self.held[Y][1])
         self.held, self._arrived = {Y: self.held[Y]}, {}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from ecgen.targets.avr.isa import FIRST_WITH_IMMEDIATES, HIGH, LOW, SPARE, Line, X, Z, multiply, on_registers, with_number
+from ecgen.targets.avr.isa import FIRST_WITH_IMMEDIATES, FRAME, HIGH, LOW, SPARE, Line, X, Y, Z, multiply, on_registers, with_number
 from ecgen.targets.avr.pointers import Pointers
 
 _WITH_IMMEDIATE = {"sub": "subi", "sbc": "sbci", "and": "andi", "or": "ori"}
@@ -15,7 +15,7 @@ def multiplies(step: Line) -> bool:
     """Whether it overwrites r1."""
     if step.op == "accumulate":
         return len(step.reads) == len(step.writes) + 2
-    return step.op == "product" or (step.op in ("point", "look_up") and abs(int(step.suffix.split()[-1])) > 1)
+    return step.op in ("product", "stream") or (step.op in ("point", "look_up") and abs(int(step.suffix.split()[-1])) > 1)
 
 
 def _carry_lives(steps: Sequence[Line]) -> list[bool]:
@@ -85,6 +85,10 @@ class Speller:
                 self.pointers.keep(register)
             case "look_up":
                 self._look_up(step)
+            case "stream":
+                self._stream(step)
+            case "funnel":
+                self._funnel(to, step.reads[1], int(step.suffix))
             case "label":
                 self.pointers.open_loop()
                 self._spare = None
@@ -111,6 +115,13 @@ class Speller:
         for _ in range(distance % 4):
             self._emit("lsl" if left else "lsr", register)
 
+    def _funnel(self, register: int, neighbour: int, amount: int) -> None:
+        """A shift that takes its new bits from the byte beside it."""
+        self._emit("mov", LOW, neighbour)
+        for _ in range(abs(amount)):
+            self._emit("lsl" if amount > 0 else "lsr", LOW)
+            self._emit("rol" if amount > 0 else "ror", register)
+
     def _product(self, results: Sequence[int], x: int, y: int) -> None:
         self.lines.append(multiply(x, y))
         if results[0] % 2 == 0 and results[-1] == results[0] + 1:
@@ -135,15 +146,33 @@ class Speller:
         """A table may lie anywhere in flash, so r26 has its address's third byte. The template has the macros."""
         symbol, *places, size = step.suffix.split()
         address = (Z, Z + 1, X)
-        for register in (X, Z):
-            self.pointers.held.pop(register, None)
-        for register, part in zip(address, ("lo8", "hi8", "hh8"), strict=True):
-            self.lines.append(Line("ldi", (register,), suffix=f"r{register}, {part}({symbol})", symbol=symbol))
+        self._point_at(symbol, address)
         for index, place in zip(step.reads, places, strict=True):  # each is one byte of an index
             self._add_scaled(address[int(place) :], index, int(size))
         self.lines.append(Line("set_page", suffix=f"r{X}"))
         for register in step.writes:
             self._emit("lpm_next", register)
+
+    def _point_at(self, symbol: str, address: Sequence[int]) -> None:
+        for register, part in zip(address, ("lo8", "hi8", "hh8"), strict=True):
+            self.pointers.held.pop(register, None)
+            self.lines.append(Line("ldi", (register,), suffix=f"r{register}, {part}({symbol})", symbol=symbol))
+
+    def _stream(self, step: Line) -> None:
+        """X reads one operand, Z the other, which may be in flash, and Y writes the result."""
+        (op, length, start, x, y), (x_pointer, y_pointer, *masks) = step.suffix.split(), step.reads
+        starts = {X: (x_pointer, int(x))} if x != "zero" else {}
+        starts |= {Z: (y_pointer, int(y))} if y.isdigit() else {}
+        self.pointers.stream(starts | {Y: (FRAME, int(start))}, int(length))
+        if Z not in starts:
+            self._point_at(y, (Z, Z + 1, SPARE))
+            self.lines.append(Line("set_page", suffix=f"r{SPARE}"))
+        self.lines += [with_number("ldi", SPARE, int(length)), Line("clc"), Line("label", suffix="0", passes=int(length))]
+        self.lines.append(Line("ld", suffix=f"r{LOW}, X+") if X in starts else on_registers("mov", LOW, self.zero))
+        self.lines.append(Line("ld", suffix=f"r{HIGH}, Z+") if Z in starts else on_registers("lpm_next", HIGH))
+        self.lines += [*(on_registers("and", HIGH, mask) for mask in masks), on_registers(op, LOW, HIGH)]
+        self.lines += [Line("st", suffix=f"Y+, r{LOW}"), on_registers("dec", SPARE), Line("brne", suffix="0b")]
+        self._spare = None
 
     def _close_loop(self, counter: int, label: str) -> None:
         self.pointers.close_loop()

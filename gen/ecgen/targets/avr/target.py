@@ -6,6 +6,7 @@ from ecgen.targets.avr.code import AvrCode
 from ecgen.targets.avr.finish import finish
 from ecgen.targets.avr.isa import Atmega
 from ecgen.targets.avr.methods import AvrMethods
+from ecgen.targets.avr.small import SmallMethods
 from ecgen.targets.base import Compiled, Guard, Request, Room, Toolchain
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import Listing
@@ -39,7 +40,7 @@ class AvrTarget(LoadStoreTarget):
         super().__init__(request, Atmega(), Plan(request.options.looped, width=_WIDEST_STRIP, early_stores=True))
 
     def begin(self, private: bool) -> AvrMethods:
-        return AvrMethods(AvrCode(self.machine))
+        return (SmallMethods if self.options.looped else AvrMethods)(AvrCode(self.machine))
 
     def finish(self, code: Code, plan: Plan) -> Listing:
         return finish(code, plan)

@@ -160,12 +160,16 @@ class Code(ABC):
         numbers, is_cheap = split_words(number, self.bits, count or words_for(number, self.bits)), self.machine.is_cheap
         if len({n for n in numbers if not is_cheap(n)}) < _FEWEST_WORDS_IN_A_TABLE:
             return [self.constant(n) for n in numbers]
-        digest = hashlib.sha256(repr(numbers).encode()).hexdigest()[:8]
-        base = self.address(Data(f"constant_{digest}", "a constant, lowest word first", tuple(numbers)))
+        base = self.address(self.table_of(number, count))
         return [
             self.constant(n) if is_cheap(n) else Word(n, "constant", n, home=Cell(base, self.bytes * i))
             for i, n in enumerate(numbers)
         ]
+
+    def table_of(self, number: int, count: int | None = None) -> Data:
+        numbers = split_words(number, self.bits, count or words_for(number, self.bits))
+        symbol = f"constant_{hashlib.sha256(repr(numbers).encode()).hexdigest()[:8]}"
+        return self.data.setdefault(symbol, Data(symbol, "a constant, lowest word first", tuple(numbers)))
 
     def address(self, data: Data) -> Word:
         self.data[data.symbol] = data
@@ -192,6 +196,10 @@ class Code(ABC):
         self._residents[location].append(word)
         self._locations[word] = location
         return word
+
+    def is_at_home(self, word: Word) -> bool:
+        """Whether it is a word of a buffer that no store has overwritten."""
+        return word in self._locations
 
     def half_at_home(self, word: Word, index: int, bound: int) -> Word | None:
         """Half of a word, if a load can still fetch it. The lower half is taken to lie first."""

@@ -60,6 +60,7 @@ class Instruction:
     entry, exit    a routine's parameters, and the words that a private one leaves in registers
     loop, again    a loop's edges, which carry a counter and other words around it
     call, note
+    stream         a loop of the machine's own, which reads and writes memory
     want           only has its sources in registers together
     constant, address, spill, reload, park, unpark    once spills are planned
     """

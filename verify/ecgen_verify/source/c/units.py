@@ -21,7 +21,7 @@ _ATTRIBUTE = re.compile(r"__attribute__\s*\(\(((?:[^()]|\([^()]*\))*)\)\)")
 # None of these changes what a program computes.
 HARMLESS_PRAGMA = re.compile(
     r"#\s*pragma\s+(GCC (visibility|unroll|diagnostic)|clang (diagnostic|loop)|disable_warning|nogcse|noinduction"
-    r"|noinvariant|nooverlay|save|restore)\b"
+    r"|noinvariant|nooverlay|save|restore|GCC optimize(?=\(\"no-ivopts\"\)$))\b"
 )
 _HARMLESS_ATTRIBUTES = frozenset(
     {

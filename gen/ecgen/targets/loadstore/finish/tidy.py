@@ -37,7 +37,7 @@ def with_early_stores(instructions: list[Instruction]) -> list[Instruction]:
             ready = [defined.get(word.home.base if word.home else word, 0) for word in instruction.sources]
             unread = [last_use.get(word, 0) for word in instruction.overwrites]
             position = barrier = min(position, max(barrier, *ready, *unread))
-        elif instruction.op in (*EDGES, "load", "load_half", "store"):
+        elif instruction.op in (*EDGES, "load", "load_half", "store", "stream"):
             barrier = position
         following[position].append(instruction)
     return [instruction for position in sorted(following) for instruction in following[position]]

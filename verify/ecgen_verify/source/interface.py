@@ -83,10 +83,12 @@ class _Declarations:
         if self.folder.target == "mcs51":
             spaces = _spaces_of_the_assembly(self.library, routine)
             require(self._spaces(entry) == spaces, "with its arguments in other memory")
+        if self.folder.target == "avr":
+            require(not {"__flash", "__memx"}.intersection(self._spaces(entry)), "with its arguments in other memory")
 
     @staticmethod
     def _spaces(entry: Entry) -> list[str]:
-        """SDCC's keywords decide how arguments are passed, though the C means the same without them."""
+        """A compiler's keywords decide how arguments are passed, though the C means the same without them."""
         return re.findall(r"\b__\w+|\*", entry.piece.text)
 
 
@@ -125,6 +127,16 @@ def _check_layout(declared: _Declarations) -> None:
         raise ToolFailure(done.stderr.strip()[-1500:])
 
 
+def _check_address_spaces(library: Library) -> None:
+    """The proofs read C without the AVR's address spaces. So no pointer may pass to one that cannot hold it."""
+    compiler = library.folder.compiler
+    command = [word for word in compiler.for_c if word != "-w"]
+    for file in library.files:
+        done = attempt([*command, "-Waddr-space-convert", "-fsyntax-only", file], compiler.directory)
+        if wrong := re.search(r"(?m)^(\S+:\d+):\d+: \w+: (conversion from address space .*?) \[", done.stderr):
+            raise Fault(Claim.MEMORY, wrong[2], wrong[1])
+
+
 def _check_sections(folder: Folder) -> None:
     """The proofs see only what a call runs, and start from an empty cache of the CPU's features."""
     image = assemble(folder).program(folder.symbol("fe_add")).image
@@ -148,6 +160,8 @@ def check_interface(library: Library) -> list[Result]:
         macros = library.macros_of(library.header, dialect.macros)
         if shadowed := [name for name in library.public_functions if folder.symbol(name) in macros]:
             raise Fault(Claim.DEFINED, f"a macro takes the place of {shadowed[0]}", library.header)
+    if folder.target == "avr":
+        _check_address_spaces(library)
     if folder.target not in ("c", "mcs51"):
         _check_sections(folder)
         _check_layout(_Declarations(library, own, library.unit(library.header)))

@@ -16,7 +16,13 @@ void ecgen_start_hash(ecgen_eddsa_hash ECGEN_RAM *hash, uint8_t form, const uint
 #endif
     head[0] = form == ECGEN_FORM_PREHASHED;
     head[1] = context_len;
+#ifdef ECGEN_TARGET_AVR
+    uint8_t domain[sizeof ecgen_domain]; /* the hash reads RAM alone */
+    ecgen_bytes_copy(domain, ecgen_domain, sizeof domain);
+    ecgen_eddsa_absorb(hash, domain, sizeof domain);
+#else
     ecgen_eddsa_absorb(hash, ecgen_domain, sizeof ecgen_domain);
+#endif
     ecgen_eddsa_absorb(hash, head, sizeof head);
     ecgen_eddsa_absorb(hash, context, context_len);
 }

@@ -27,7 +27,8 @@ ROOT = data_folder("templates").parent
 # What judges a build: a change here makes every cell run again.
 _JUDGES = ("verify", "gen/ecgen/lab", "gen/ecgen/model", "templates/boards", "templates/lab", ".ci/constraints.txt")
 _CHIP_TOOLS = {tool for core in CORES.values() if core.chip for tool in (core.chip.gcc, core.chip.family.qemu)}
-_TOOLS = ("cc", "aarch64-linux-gnu-gcc", "m68k-linux-gnu-gcc", "sdcc", "valgrind", "cbmc", *sorted(_CHIP_TOOLS))
+_TOOLS = ("cc", "aarch64-linux-gnu-gcc", "avr-gcc", "m68k-linux-gnu-gcc", "sdcc", "valgrind", "cbmc")
+_TOOLS += tuple(sorted(_CHIP_TOOLS))
 
 
 @dataclass(frozen=True)

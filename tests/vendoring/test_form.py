@@ -39,7 +39,8 @@ def test_few_files_with_nothing_left_to_configure(target):
 def test_an_empty_qualifier_is_defined_but_never_written(target):
     folder = folder_of(target)
     qualifiers = {"RAM", "ROM", "ARG", "STACKED", "NO_INLINE"}
-    needed = {"mcs51": qualifiers - {"NO_INLINE"}, "c": qualifiers - {"ARG"}}.get(target, {"NO_INLINE"})
+    needed = {"mcs51": qualifiers - {"NO_INLINE"}, "c": qualifiers - {"ARG"}, "avr": {"ROM", "NO_INLINE"}}
+    needed = needed.get(target, {"NO_INLINE"})
     code = "".join(code_of(path) for path in folder.rglob("*.[chS]") if path.name != "mine_compiler.h")
     assert qualifiers & set(re.findall(r"\bMINE_(\w+)", code)) == needed
     assert qualifiers <= set(re.findall(r"#define MINE_(\w+)", code_of(folder / "mine_compiler.h")))

@@ -13,6 +13,7 @@ _CROSS = {
     'set(CMAKE_ASM_FLAGS_INIT "-mcpu=cortex-m4 -mthumb")\n',
     "aarch64": "set(CMAKE_C_COMPILER aarch64-linux-gnu-gcc)\n",
     "rv32": 'set(CMAKE_C_COMPILER riscv64-unknown-elf-gcc)\nset(CMAKE_C_FLAGS_INIT "-march=rv32im -mabi=ilp32")\n',
+    "avr": "set(CMAKE_C_COMPILER avr-gcc)\nset(CMAKE_C_FLAGS_INIT -mmcu=atmega328p)\n",
     "m68k": "set(CMAKE_C_COMPILER m68k-linux-gnu-gcc)\nset(CMAKE_C_FLAGS_INIT -m68000)\n",
     "mcs51": "set(CMAKE_C_COMPILER sdcc)\n",
 }

@@ -31,6 +31,11 @@ _WRAPPERS = {
     "{snippet}\nret\n",
 }
 TARGETS = tuple(_WRAPPERS)
+# The AVR has its own snippets, in test_avr.py. Z is its first pointer register.
+_WRAPPERS["avr"] = (
+    ".globl p256_fe_add; .type p256_fe_add,@function; p256_fe_add: push r24; push r25\n"
+    "call p256_fe_add_inner; pop r31; pop r30\n{snippet}\nret\n"
+)
 
 _WITHOUT_CARRY = {
     "adc": "add",

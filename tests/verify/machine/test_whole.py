@@ -57,6 +57,7 @@ def leaking(directory: Path, target: str, leak: str, **options) -> Path:
         ("rv32", {}, "branch", "branch"),
         ("rv32", {}, "long product", None),
         ("m68k", {}, "short product", "operand"),
+        ("avr", {}, "branch", "branch"),
         ("mcs51", {}, "branch", "branch"),
     ],
 )

@@ -139,7 +139,7 @@ int ecgen_sig_from_der(uint8_t *sig, const uint8_t *der, size_t der_len)
 
 void ecgen_sig_to_low_s(uint8_t *sig)
 {
-    const uint8_t *half = ecgen_half_order + (ECGEN_NUMBER_BYTES - ECGEN_SCALAR_BYTES);
+    const uint8_t ECGEN_ANY *half = ecgen_half_order + (ECGEN_NUMBER_BYTES - ECGEN_SCALAR_BYTES);
     uint8_t *s = sig + ECGEN_SCALAR_BYTES, borrow = 0;
     unsigned i = ECGEN_SCALAR_BYTES;
     if (!ecgen_bytes_less(half, s, ECGEN_SCALAR_BYTES)) /* it is low */

@@ -117,7 +117,13 @@ def _compiler(directory: Path, makefile: str | None, target: Target, cc: str, cf
     found = Compiler(directory, (target.compiler,), _usual_flags(target), target.flags, cflags)
     if makefile is not None:
         found = _as_make_does(found, makefile)
+    if any(flag.startswith("-mmcu=") for flag in cflags):  # avr-gcc refuses a second one
+        found = replace(found, c_flags=_without_chip(found.c_flags), assembly_flags=_without_chip(found.assembly_flags))
     return found.with_program(shlex.split(cc), target) if cc else found
+
+
+def _without_chip(flags: Words) -> Words:
+    return tuple(flag for flag in flags if not flag.startswith("-mmcu="))
 
 
 def _make_commands(directory: Path, makefile: str) -> list[list[str]]:

@@ -69,7 +69,7 @@ def test_p256_fits_an_atmega328p(flags, tmp_path):
 def test_the_manuals_sketch_links(tmp_path):
     """With a stand-in for the IDE's serial port."""
     sketch = re.search(r"```cpp\n(.*?)```", (ROOT / "docs/targets/avr.md").read_text(), re.S)[1]
-    serial = "struct { void begin(long) {} unsigned readBytes(unsigned char *, unsigned n) { return n; }\n"
+    serial = "struct Port { void begin(long) {} unsigned readBytes(unsigned char *, unsigned n) { return n; }\n"
     serial += "void println(const char *text) { *(volatile char *)0xc6 = *text; } } Serial;\n"
     (tmp_path / "sketch.cpp").write_text(f"{serial}{sketch}int main() {{ setup(); loop(); }}\n")
     sources = shutil.copytree(build("p256", "avr", **SMALL), tmp_path / "src").glob("*.[cS]")
@@ -94,7 +94,6 @@ def test_the_wipe_covers_the_stack(variant, tmp_path):
     board.compile_command += ("-DSECP160R1_STACK_WIPE_BYTES=0",)
     stacks = []
     signs_verifies_and_agrees(board, path, ecdsa.SECP160r1, tmp_path, stacks)
-    print(stacks, wiped)
     assert 100 < max(stacks) <= wiped
 
 

@@ -8,7 +8,7 @@ from ecgen_verify.claims import Claim
 from support import ecgen, saved
 from verify.machine.mutants import copy_of, failures, file_of, wrap
 
-FIELD = "name: p256\ninsecure: true\nfield: {kind: prime, p: 0xe95e4a5f7371}\n"
+FIELD = "name: p256\ninsecure: true\nfield: {kind: prime, p: 0xe95e4a5f738d}\n"
 LOOK_UP = (
     "ld r18,Z; andi r18,{mask}; ldi r30,lo8(table); ldi r31,hi8(table); ldi r26,hh8(table); add r30,r18; adc r31,r1; "
     "adc r26,r1; out 0x3b,r26; {load} r18,Z; "

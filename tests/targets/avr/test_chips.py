@@ -100,7 +100,9 @@ def test_the_wipe_covers_the_stack(variant, tmp_path):
 @pytest.mark.slow
 def test_constants_may_lie_beyond_64_kb(tmp_path):
     board = AvrBoard(ATMEGA2560)
-    (padding := tmp_path / "padding.s").write_text('.section .progmem.gcc, "a"\n.global padding\npadding: .skip 0xfc00\n')
+    (padding := tmp_path / "padding.s").write_text(
+        '.section .progmem.gcc, "a"\n.global padding\npadding: .skip 0xfc00\n'
+    )
     board.link_flags += ("-Wl,-u,padding", str(padding))
     path = build("secp160r1", "avr", parts="sign,verify,ecdh")
     symbols = read_image(signs_verifies_and_agrees(board, path, ecdsa.SECP160r1, tmp_path).path)[1]

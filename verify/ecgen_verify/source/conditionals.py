@@ -210,5 +210,7 @@ def check_conditionals(folder: Folder) -> list[Result]:
     results = results or [Result(NAME, "", Claim.DEFINED, Status.PROVED, "every branch was read, or changes nothing")]
     if elsewhere:
         detail = "the assembly for other object formats, conventions and -fcf-protection settings than yours"
+        if folder.target == "avr":
+            detail = "the assembly for chips that read their flash otherwise than yours"
         results.append(Result("other platforms", "", Claim.VALUE, Status.UNCHECKED, detail, ", ".join(elsewhere)))
     return results

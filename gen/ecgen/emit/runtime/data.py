@@ -12,7 +12,7 @@ _LINE = 112
 
 
 def data_texts(context: RuntimeContext, data: Mapping[str, Constant]) -> dict[str, str]:
-    # The self-test passes its known answers to public functions. Only SDCC's plain pointers reach a flash that is apart.
+    # The self-test passes its known answers by plain pointers. Only SDCC's reach a flash that is apart.
     known_in_ram = context.core.flash_is_apart and "__SDCC" not in context.core.compilers
     printed = {name: _initialisers(context, constant) for name, constant in data.items()}
     items = [

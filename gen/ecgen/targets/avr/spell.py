@@ -2,7 +2,20 @@
 
 from collections.abc import Mapping, Sequence
 
-from ecgen.targets.avr.isa import FIRST_WITH_IMMEDIATES, FRAME, HIGH, LOW, SPARE, Line, X, Y, Z, multiply, on_registers, with_number
+from ecgen.targets.avr.isa import (
+    FIRST_WITH_IMMEDIATES,
+    FRAME,
+    HIGH,
+    LOW,
+    SPARE,
+    Line,
+    X,
+    Y,
+    Z,
+    multiply,
+    on_registers,
+    with_number,
+)
 from ecgen.targets.avr.pointers import Pointers
 
 _WITH_IMMEDIATE = {"sub": "subi", "sbc": "sbci", "and": "andi", "or": "ori"}
@@ -15,7 +28,9 @@ def multiplies(step: Line) -> bool:
     """Whether it overwrites r1."""
     if step.op == "accumulate":
         return len(step.reads) == len(step.writes) + 2
-    return step.op in ("product", "stream") or (step.op in ("point", "look_up") and abs(int(step.suffix.split()[-1])) > 1)
+    return step.op in ("product", "stream") or (
+        step.op in ("point", "look_up") and abs(int(step.suffix.split()[-1])) > 1
+    )
 
 
 def _carry_lives(steps: Sequence[Line]) -> list[bool]:
@@ -167,7 +182,11 @@ class Speller:
         if Z not in starts:
             self._point_at(y, (Z, Z + 1, SPARE))
             self.lines.append(Line("set_page", suffix=f"r{SPARE}"))
-        self.lines += [with_number("ldi", SPARE, int(length)), Line("clc"), Line("label", suffix="0", passes=int(length))]
+        self.lines += [
+            with_number("ldi", SPARE, int(length)),
+            Line("clc"),
+            Line("label", suffix="0", passes=int(length)),
+        ]
         self.lines.append(Line("ld", suffix=f"r{LOW}, X+") if X in starts else on_registers("mov", LOW, self.zero))
         self.lines.append(Line("ld", suffix=f"r{HIGH}, Z+") if Z in starts else on_registers("lpm_next", HIGH))
         self.lines += [*(on_registers("and", HIGH, mask) for mask in masks), on_registers(op, LOW, HIGH)]

@@ -50,9 +50,7 @@ class AvrTarget(LoadStoreTarget):
 
     def guards(self, kernels: Sequence[Compiled]) -> list[Guard]:
         return [
-            Guard(
-                "!defined(__AVR_HAVE_MUL__) || defined(__AVR_XMEGA__)", "this folder is for an ATmega that has MUL"
-            ),
+            Guard("!defined(__AVR_HAVE_MUL__) || defined(__AVR_XMEGA__)", "this folder is for an ATmega that has MUL"),
             Guard("__SIZEOF_INT__ != 2", "this folder needs an int of 16 bits: leave out -mint8"),
             Guard("defined(__AVR_HAVE_8BIT_SP__)", "this folder needs a stack pointer of 16 bits"),
         ]

@@ -9,6 +9,7 @@ from ecgen.targets.arm.lower.rows import LongRows
 from ecgen.targets.loadstore.lower import carryless, chains, divsteps
 from ecgen.targets.loadstore.lower.chains import at
 from ecgen.targets.loadstore.lower.columns import Columns, Factors
+from ecgen.targets.loadstore.lower.divsteps import State
 from ecgen.targets.loadstore.lower.flags import FlagMethods
 from ecgen.targets.loadstore.lower.methods import Terms
 from ecgen.targets.loadstore.lower.rows import WordRows
@@ -124,7 +125,7 @@ class ArmMethods(FlagMethods):
             return super().divsteps(zeta, f, g, steps, looped)
         return divsteps.batch(self.code, zeta, f, g, steps, self._predicated_step, 1 if looped else _DIVSTEPS_A_PASS)
 
-    def _predicated_step(self, zetas: list[Word], upper: list[Word], lower: list[Word]) -> divsteps.State:
+    def _predicated_step(self, zetas: list[Word], upper: list[Word], lower: list[Word]) -> State:
         """The carry says that g is odd; the sign, that zeta is negative too, and the rows are exchanged."""
         code, (zeta,) = self.code, zetas
         code.emit(Instruction("tst", (), (zeta, lower[0]), "ror #1", sets_flags=True))

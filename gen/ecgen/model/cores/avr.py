@@ -13,6 +13,5 @@ CORES = (
         back_end="avr",
         board="avr",
         flash_is_apart=True,
-        ready=False,
     ),
 )

@@ -75,8 +75,10 @@ def every_method(seeds):
 def is_quick(target, name, variant):
     if target in TWINS:
         return (name, variant) == ("p256", "unrolled")
+    if target == "avr":
+        return name == "oef239" or (name, variant) == ("p256", "looped")
     binary = "b233" if target != "cortex-m3" else None  # there it has the Cortex-M4's code
-    return name in ("p256", binary, "oef239" if target in ("mcs51", "avr") else "oef8191")
+    return name in ("p256", binary, "oef239" if target == "mcs51" else "oef8191")
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ def cycles_in_formulas(name: str, target: Target, library: Library) -> int:
 
 
 def fused_formulas(runtime: RuntimePlan, target: Target, library: Library) -> list[Fused]:
-    if not isinstance(target, Fusing):
+    if not isinstance(target, Fusing) or "fuse" not in target.options.values:
         return []
     reader, element_words = runtime.code.calls, library.fields["fe"].layout.words
     kernels = {routine.name: routine for routine in library.closure(runtime.routines) if isinstance(routine, Kernel)}

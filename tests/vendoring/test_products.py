@@ -34,7 +34,8 @@ def test_make_is_silent_and_every_name_has_the_prefix(target, tmp_path):
         return
     names = [line.split()[0] for line in run("nm", "-Pg", folder / "libmine.a").splitlines() if " " in line]
     assert "mine_verify" in names
-    assert [name for name in names if not name.startswith(("mine_", "_GLOBAL_OFFSET"))] == []
+    allowed = ("mine_", "__") if target == "avr" else ("mine_", "_GLOBAL_OFFSET")  # avr-gcc calls its own helpers
+    assert [name for name in names if not name.startswith(allowed)] == []
 
 
 @pytest.mark.parametrize("compiler", ["gcc", "clang"])

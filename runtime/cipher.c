@@ -130,7 +130,11 @@ static void poly_multiply(ecgen_poly ECGEN_RAM *p) ECGEN_STACKED
     while (limb--) {
         uint32_t bits = p->r[limb] << 6;
         for (bit = 0; bit < 26; bit++, bits <<= 1) {
+#ifdef ECGEN_TARGET_AVR
+            uint32_t mask = ecgen_hidden((unsigned)(bits >> 24)) >> 7; /* avr-gcc shifts by 31 with a skip */
+#else
             uint32_t mask = bits >> 31;
+#endif
             ECGEN_HIDE(uint32_t, mask);
             mask = 0 - mask;
             for (i = 0; i < 5; i++)

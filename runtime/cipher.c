@@ -131,7 +131,7 @@ static void poly_multiply(ecgen_poly ECGEN_RAM *p) ECGEN_STACKED
         uint32_t bits = p->r[limb] << 6;
         for (bit = 0; bit < 26; bit++, bits <<= 1) {
 #ifdef ECGEN_TARGET_AVR
-            uint32_t mask = ecgen_hidden((unsigned)(bits >> 24)) >> 7; /* avr-gcc shifts by 31 with a skip */
+            uint32_t mask = bits >> ecgen_hidden(31); /* if avr-gcc sees the 31, it skips on the bit */
 #else
             uint32_t mask = bits >> 31;
 #endif

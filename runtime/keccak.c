@@ -22,7 +22,12 @@ static void keccak_theta(uint32_t ECGEN_RAM *lanes)
     }
     for (i = 0; i < 10; i++) {
         /* A half that is rotated gains the top bit of the other half. */
+#ifdef ECGEN_TARGET_AVR
+        /* If avr-gcc sees the 31, it skips on the bit. */
+        const uint32_t effect = parity[i] ^ (parity[i + 4] << 1) ^ (parity[(i ^ 1) + 4] >> ecgen_hidden(31));
+#else
         const uint32_t effect = parity[i] ^ (parity[i + 4] << 1) ^ (parity[(i ^ 1) + 4] >> 31);
+#endif
         for (row = i; row < 50; row += 10)
             lanes[row] ^= effect;
     }

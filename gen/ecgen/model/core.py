@@ -79,4 +79,3 @@ class Core:
     fixed_wide_product: bool = False  # the runtime's C may multiply secrets of 32 bits into 64
     flash_is_apart: bool = False  # it has an address space of its own, which ordinary pointers do not reach
     compilers: tuple[str, ...] = ("__GNUC__",)  # the macros of those that may compile the runtime
-    ready: bool = True  # until then, only the environment's ECGEN_DRAFTS shows it

@@ -2,11 +2,13 @@
 
 Such a table follows a comment like `<!-- measured: target=arm7 clock=80 variant=looped -->`. The columns Curve, Target,
 Options and Operation add to that comment, and an empty cell of Curve or Target repeats the one above.
-A table of wall-clock times says `raced`, and is no budget.
+A table of wall-clock times says `raced`, and is no budget. One of whole images says `linked`: their own tests read it.
 """
 
 import re
 from dataclasses import dataclass
+
+from support import ROOT
 
 _OWN_KEYS = ("curve", "target", "operation", "clock")
 
@@ -68,3 +70,10 @@ def by_build(rows):
     for row in rows:
         groups.setdefault(row.build, []).append(row)
     return groups
+
+
+def linked_image(target):
+    """The recorded flash, RAM and stack of this target's whole image."""
+    rows = rows_of((ROOT / "docs/performance.md").read_text().splitlines(), "linked")
+    cells = next(row.cells for row in rows if row.build.target == target)
+    return [number(cells[head]) for head in ("Flash", "RAM", "Stack")]

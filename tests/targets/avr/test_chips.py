@@ -10,6 +10,10 @@ import pytest
 from ecgen.lab.boards.avr import AvrBoard
 from ecgen.lab.boards.simavr import ATMEGA328P, ATMEGA2560, read_image
 from ecgen.lab.folder import Folder
+from ecgen.lab.reference import Reference
+from ecgen.lab.rig import open_rig
+from ecgen.lab.script import WORKSPACE, Out, Script
+from figures.tables import linked_image
 from support import ROOT, build, run
 
 ARDUINO_FLAGS = ("-Os", "-flto", "-fno-fat-lto-objects")
@@ -61,9 +65,24 @@ def signs_verifies_and_agrees(board, path, curve, scratch, stacks=None):
 def test_p256_fits_an_atmega328p(flags, tmp_path):
     board = AvrBoard(ATMEGA328P)
     board.compile_command, board.ar = board.compile_command + flags, "avr-gcc-ar"
-    image = signs_verifies_and_agrees(board, build("p256", "avr", **SMALL), ecdsa.NIST256p, tmp_path)
+    stacks = []
+    image = signs_verifies_and_agrees(board, build("p256", "avr", **SMALL), ecdsa.NIST256p, tmp_path, stacks)
     assert image.code + image.constants <= 16 << 10
     assert image.ram <= 1300
+    if not flags:
+        assert [image.code + image.constants, image.ram, *stacks] == pytest.approx(linked_image("avr"), rel=0.02)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("curve", ["p256", "x25519"])
+def test_cycles_do_not_depend_on_the_key(curve):
+    with open_rig(build(curve, "avr")) as rig:
+        script, exact = Script(), rig.folder.description.curve
+        peer = (9).to_bytes(32, "little") if curve == "x25519" else Reference(exact).public_key(exact.generator)
+        keys = (1, exact.order - 1, exact.order // 3)
+        replies = [script.call("ecdh", WORKSPACE, Out(32), key.to_bytes(32), peer, len(peer)) for key in keys]
+        rig.measure(script)
+    assert [(reply.status, reply.cycles) for reply in replies] == [(0, replies[0].cycles)] * len(keys)
 
 
 def test_the_manuals_sketch_links(tmp_path):

@@ -299,11 +299,12 @@ static uint8_t take_secret_point(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 }
 #endif
 
-/* Takes a key that is uncompressed, compressed, or x and y alone. Gives its x and y in `base`, and returns ECGEN_OK,
-   just if it is a point of order n. Overwrites the phase, `base` and `number`. */
+/* Takes a key in any form that ecgen.h names. Gives its x and y in `base`, and returns ECGEN_OK, just if it is a point
+   of order n. Overwrites the phase, `base` and `number`. */
 int ecgen_read_public_key(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub, size_t length) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
+#if ECGEN_READS_COMPRESSED_KEYS
     uint8_t form = TAG_UNCOMPRESSED;
     if (length == ECGEN_PUBLIC_KEY_BYTES) {
         if (*pub++ != TAG_UNCOMPRESSED)
@@ -321,6 +322,14 @@ int ecgen_read_public_key(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub, size
         ecgen_find_y_var(w, form & 1);
     else if (ecgen_fe_from_bytes(&s->q.y, pub + ECGEN_FIELD_BYTES))
         return ECGEN_ERROR_PUBLIC_KEY;
+#else
+    /* With one byte to an element there is no bare form, as in a build that reads compressed keys of that length. */
+    if (length == ECGEN_PUBLIC_KEY_BYTES ? *pub++ != TAG_UNCOMPRESSED
+                                         : length != 2 * ECGEN_FIELD_BYTES || ECGEN_FIELD_BYTES == 1)
+        return ECGEN_ERROR_PUBLIC_KEY;
+    if (ecgen_fe_from_bytes(&s->q.x, pub) || ecgen_fe_from_bytes(&s->q.y, pub + ECGEN_FIELD_BYTES))
+        return ECGEN_ERROR_PUBLIC_KEY;
+#endif
 
     ecgen_curve_gap(s);
 #if ECGEN_HAS_GROUP

@@ -176,6 +176,7 @@ def _options(manifest: Mapping[str, Any], description: Mapping[str, Any]) -> dic
         "addressing": "absolute",
         "inversion": "auto",
         "handshake": "noise",
+        "compressed_keys": "yes",
         **dict.fromkeys(HASH_NAMES, "builtin"),
         "parts": "field,sign,verify,ecdh,handshake" if "curve" in description else "field",
     }

@@ -12,8 +12,8 @@ from ecgen.model.fields import BinaryField, ExtensionField
 class Reference:
     """It remembers which multiple of the generator each point is that it gave, so one table serves all products."""
 
-    def __init__(self, curve: Curve) -> None:
-        self.curve = curve
+    def __init__(self, curve: Curve, *, reads_compressed: bool = True) -> None:
+        self.curve, self.reads_compressed = curve, reads_compressed
         self._logarithms = {curve.generator: 1}
         self._points = {1: curve.generator}
 
@@ -69,9 +69,10 @@ class Reference:
         return bytes([2 + (y & 1)]) + self.element(x)
 
     def key_forms(self, point: Affine) -> list[bytes]:
-        forms = [self.public_key(point), self.compressed(point), self.public_key(point)[1:]]
+        """Those that the library reads, the uncompressed one first."""
+        forms = [self.public_key(point), *[self.compressed(point)] * self.reads_compressed]
         # With one byte to an element, a bare key would have the length of a compressed one.
-        return forms if self.curve.field.byte_length > 1 else forms[:2]
+        return [*forms, forms[0][1:]] if self.curve.field.byte_length > 1 else forms
 
     def leftmost_bits(self, data: bytes) -> int:
         return int.from_bytes(data, "big") >> max(0, 8 * len(data) - self.curve.order.bit_length())

@@ -148,6 +148,12 @@ COMMON_OPTIONS: tuple[Option, ...] = (
     ),
     Option("parts", f"comma list of {', '.join(PARTS)}", ",".join(USUAL_PARTS), parse=_parse_parts),
     Option(
+        "compressed_keys",
+        "whether a Weierstrass curve's functions read compressed public keys",
+        "yes",
+        (Choice("yes", "they do"), Choice("no", "they refuse them, and need no square root")),
+    ),
+    Option(
         "timing",
         "whether methods that leak may touch secrets",
         "constant",

@@ -94,6 +94,11 @@ def resolve(description: Description, target: str, overrides: Sequence[Setting] 
         if values["handshake"] != "noise":
             raise InputError(f"{origins['handshake']}: an Edwards curve has only the profile handshake=noise")
     options = Options(values, changed)
+    if "compressed_keys" in changed and description.form == "weierstrass":
+        readers = [f"the part {part}" for part in ("handshake", "group") if part in options.parts]
+        readers += ["the adapter uecc"] * ("uecc" in options.adapters)
+        if readers:
+            raise InputError(f"{origins['compressed_keys']}: {readers[0]} needs compressed_keys=yes")
     for name in ("sha384", "sha512"):  # sha256=external is accepted in any build
         if name in changed and name not in values["hashes"].split(","):
             raise InputError(f"{origins[name]}: {name}=external needs {name} in the option hashes")

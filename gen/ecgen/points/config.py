@@ -28,6 +28,8 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
     if methods is not None:
         config["The machine"] = _machine(context, methods)
         config["The curve"] = _curve(methods.costs.curve) | _clamped(context, methods.costs.curve)
+        if not methods.costs.curve.has_clamped_keys:
+            config["The curve"]["READS_COMPRESSED_KEYS"] = context.options["compressed_keys"] == "yes"
         config["Coordinates"] = methods.costs.coordinates.macros(methods.costs.prefers_squares)
         config["Multiples of G"] = _generator(methods)
         config["Multiples of any point"] = _any_point(context, methods)

@@ -78,7 +78,7 @@ def default_rounds(rig: Rig) -> int:
 def write_sections(folder: Folder, names: Sequence[str], rounds: int) -> Iterator[Section]:
     """Those of the named sections that the build has."""
     curve = folder.description.curve
-    exact = Reference(curve) if curve else None
+    exact = Reference(curve, reads_compressed=folder.options.get("compressed_keys") != "no") if curve else None
     for name in names:
         subject = _subjects(folder).get(name)
         if subject and folder.parts.intersection(subject.parts) and (not subject.hash or subject.hash in folder.hashes):

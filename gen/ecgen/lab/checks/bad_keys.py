@@ -18,8 +18,8 @@ class BadKey:
 
 def _malformed(exact: Reference) -> Iterator[BadKey]:
     x, forms = exact.curve.generator[0], exact.key_forms(exact.curve.generator)
-    full, compressed = forms[:2]
-    for key in (b"", b"\0", full[:-2], full + b"\0", compressed[:-1], compressed + b"\0"):
+    full, compressed = forms[0], exact.compressed(exact.curve.generator)
+    for key in (b"", b"\0", full[:-2], full + b"\0", compressed[:-1], compressed, compressed + b"\0"):
         if len(key) not in map(len, forms):
             yield BadKey(f"a key of {len(key)} bytes", key, x)
     # 06 and 07 are the hybrid form of X9.62.

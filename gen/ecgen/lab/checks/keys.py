@@ -55,7 +55,7 @@ def _unreadable_coordinates(section: Section) -> None:
 
 def public_keys(section: Section) -> None:
     exact = section.exact
-    full, compressed = exact.key_forms(exact.curve.generator)[:2]
+    full, compressed = exact.public_key(exact.curve.generator), exact.compressed(exact.curve.generator)
     outputs = {
         "check_public_key": [],
         "compress_public_key": [Out(len(compressed))],
@@ -64,8 +64,9 @@ def public_keys(section: Section) -> None:
     for turn, private in enumerate(private_keys(section)):
         # A point and its negative have opposite sign bits.
         for sign in (1, -1):
-            forms = exact.key_forms(exact.times(sign * private))
-            results = {"check_public_key": [], "compress_public_key": [forms[1]], "expand_public_key": [forms[0]]}
+            point = exact.times(sign * private)
+            forms, compressed = exact.key_forms(point), exact.compressed(point)
+            results = {"check_public_key": [], "compress_public_key": [compressed], "expand_public_key": [forms[0]]}
             for offset, (function, out) in enumerate(outputs.items()):
                 key = forms[(turn - 1 - offset) % len(forms)]  # at first, the form that the function does not give
                 section.expect(results[function], function, WORKSPACE, *out, key, len(key))

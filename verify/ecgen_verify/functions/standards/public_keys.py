@@ -137,7 +137,8 @@ def forms(c: Context, data: Bytes) -> list[tuple[Truth, Truth, Term, Term]]:
 
     # With elements of one byte, a bare key would have the length of a compressed one, and there is none.
     bare = [both(2 * size, True)] if size > 1 else []
-    return [both(1 + 2 * size, equal(data[0], UNCOMPRESSED)), compressed(), *bare]
+    short = [compressed()] if c.build.folder.options["compressed_keys"] == "yes" else []
+    return [both(1 + 2 * size, equal(data[0], UNCOMPRESSED)), *short, *bare]
 
 
 def is_key(c: Context, data: Bytes) -> Truth:

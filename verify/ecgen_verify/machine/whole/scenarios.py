@@ -214,7 +214,9 @@ def _presigning(calls: Calls, make: Inputs) -> None:
 def _agreement(calls: Calls, make: Inputs) -> None:
     w, out, size = calls.object("workspace"), calls.room(make.field_bytes), make.field_bytes
     scalar, peer = make.scalar(), make.point(1)
-    forms = [peer, b"\2" + peer[1 : 1 + size], b"\3" + peer[1 : 1 + size]]
+    forms = [peer]
+    if make.folder.options["compressed_keys"] == "yes":
+        forms += [tag + peer[1 : 1 + size] for tag in (b"\2", b"\3")]
     forms += [peer[1:]] * (size > 1)  # with one byte, a bare key is as long as a compressed one
     key, good, bad = make.private_key(scalar), [calls.public(form) for form in forms], make.bad_public_keys()
     for function, factor in (("ecdh", 1), ("ecdh_cofactor", make.curve.cofactor)):

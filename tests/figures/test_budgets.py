@@ -8,7 +8,7 @@ from figures.tables import Build, by_build, number, rows_of
 from support import ROOT
 
 SLACK = 0.02  # for another release of a compiler
-SLOW_TARGETS = ("cortex-m33", "cortex-m3")  # the quick rows of the Cortex-M4 and M0 cover most of their code
+SLOW_TARGETS = ("cortex-m33", "cortex-m3", "aarch64")  # the first two share code with quick rows; llvm-mca is slow
 SLOW_PAGES = ("papers.md", "handshake.md", "edwards.md")
 EXACT = ("Cycles", "ms", "Stack", "Flash", "RAM", "Bits sent", "Bits stored")
 

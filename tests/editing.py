@@ -32,3 +32,10 @@ def ending(statements):
 
 def end_with(folder, function, statements):
     return edit(folder, function, *ending(statements))
+
+
+def rename(folder, function, new_names):
+    """Renames variables within one function."""
+    for old, new in new_names.items():
+        assert re.search(rf"\b{old}\b", definition(folder, function)[1][0]), old
+        edit(folder, function, r".*", lambda whole, old=old, new=new: re.sub(rf"\b{old}\b", new, whole[0]))

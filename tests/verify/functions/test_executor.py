@@ -22,7 +22,6 @@ from ecgen_verify.functions.api import (
     ite,
 )
 from ecgen_verify.functions.executor.linear import Linear
-from ecgen_verify.functions.executor.machine import Proof
 from ecgen_verify.functions.prove import prove
 from ecgen_verify.source.dialects import dialects
 from ecgen_verify.source.library import Library
@@ -178,11 +177,11 @@ def _program(scratch):
 def test_a_small_function(name, tmp_path_factory):
     program, words = _program(tmp_path_factory.getbasetemp()), CASES[name][3]
     if not words:
-        prove(program, (name, ()), proof := Proof())
+        proof = prove(program, (name, ()))
         assert name in proof.executed
         return
     with pytest.raises(Fault) as caught:
-        prove(program, (name, ()), Proof())
+        prove(program, (name, ()))
     assert words in f"{caught.value.detail} {getattr(caught.value, 'inputs', '')}"
     assert caught.value.location.startswith("e_cases.c:")
 

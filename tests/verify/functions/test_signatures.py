@@ -16,10 +16,10 @@ from ecgen_verify.functions.tasks import label
 from ecgen_verify.source.dialects import dialects
 from ecgen_verify.source.library import Library
 from ecgen_verify.tasks import run_tasks
-from editing import edit
+from editing import edit, rename
 from runtime.toys import toy
 from support import build
-from verify.functions.planting import contracts_of, copy_of
+from verify.functions.planting import contracts_of, copy_of, own_proof
 
 
 def _context(folder):
@@ -132,3 +132,11 @@ def test_a_subtle_fault_fails_the_proof_at_a_line(tmp_path, faults):
 def test_a_harmless_edit_passes(tmp_path):
     results = _results(tmp_path, HARMLESS)
     assert {name: result.status for name, result in results.items()} == {name: Status.PROVED for name, *_ in HARMLESS}
+
+
+def test_the_variables_of_an_invariant_may_be_renamed(tmp_path):
+    planted = copy_of(_toy_folder(), tmp_path)
+    rename(planted, "read_integer", {"left": "to_do", "scalar": "number", "length": "size"})
+    assert own_proof(planted, "read_integer").status is Status.PROVED
+    edit(planted, "read_integer", r"to_do (>|<=) size", r"to_do \1 size + 1u")
+    assert own_proof(planted, "read_integer").status is Status.FAILED

@@ -8,8 +8,7 @@ from pathlib import Path
 from ecgen_verify.claims import Fault
 from ecgen_verify.folder import read_folder
 from ecgen_verify.functions.build import Build
-from ecgen_verify.functions.executor.machine import Instance, Proof
-from ecgen_verify.functions.executor.paths import Search
+from ecgen_verify.functions.executor.machine import Instance
 from ecgen_verify.functions.prove import prove
 from ecgen_verify.source.dialects import dialects
 from ecgen_verify.source.library import Library
@@ -31,18 +30,18 @@ def main() -> int:
     library = Library(read_folder(arguments.folder))
     build, failed = Build(library, dialects(library.folder)[arguments.dialect]), False
     for instance in arguments.names:
-        proof, start, outcome = Proof(Search(verbose=arguments.verbose)), time.process_time(), "holds"
+        start, title = time.process_time(), f"{instance[0]}{list(instance[1]) or ''}"
         try:
-            prove(build, instance, proof)
+            proof = prove(build, instance, arguments.verbose)
         except Fault as fault:
             if arguments.verbose:
                 raise
-            outcome, failed = f"FAILS at {fault.location}: {fault.detail} {getattr(fault, 'inputs', None) or ''}", True
+            print(f"{title} FAILS at {fault.location}: {fault.detail} {getattr(fault, 'inputs', None) or ''}")
+            failed = True
+            continue
         cost = f"{proof.search.paths} paths, {proof.search.queries} queries, {time.process_time() - start:.2f} s"
         uses = sorted({name for name, _ in proof.contracts} | proof.foundations)
-        print(
-            f"{instance[0]}{list(instance[1]) or ''} {outcome} ({cost}); uses {' '.join(uses) or 'nothing'}", flush=True
-        )
+        print(f"{title} holds ({cost}); uses {' '.join(uses) or 'nothing'}", flush=True)
         if arguments.recursive:
             arguments.names += sorted(proof.contracts - set(arguments.names))
     return int(failed)

@@ -2,15 +2,41 @@
 
 from ecgen_verify.claims import Claim, Fault
 from ecgen_verify.functions.build import Build
+from ecgen_verify.functions.executor.loops import UnknownVariable
 from ecgen_verify.functions.executor.machine import Instance, Machine, Proof
-from ecgen_verify.functions.executor.paths import Path, Trail, explore
+from ecgen_verify.functions.executor.paths import Path, Search, Trail, explore
 from ecgen_verify.functions.executor.proving import Proving
 from ecgen_verify.functions.executor.terms import forget_terms
 from ecgen_verify.source.c.types import Unmodelled
 
+_MOST_GUESSES = 200
 
-def prove(build: Build, instance: Instance, proof: Proof) -> None:
-    """Raises a `Fault` unless the contract holds, given all that `proof` then lists."""
+
+def prove(build: Build, instance: Instance, verbose: bool = False) -> Proof:
+    """Raises a `Fault` unless the contract holds, given all that the result lists."""
+    try:
+        return _prove(build, instance, Proof(Search(verbose=verbose)))
+    except UnknownVariable as unknown:
+        # Hints are checked, so a wrong guess at a variable's new name only fails.
+        guesses = _guesses(unknown, {})
+        for _ in range(_MOST_GUESSES):
+            if not guesses:
+                break
+            renamed = guesses.pop()
+            try:
+                return _prove(build, instance, Proof(renamed=renamed))
+            except UnknownVariable as another:
+                guesses += _guesses(another, renamed)
+            except Exception:  # a variable of another type can upset a hint in any way
+                continue
+        raise
+
+
+def _guesses(unknown: UnknownVariable, renamed: dict[tuple[str, str], str]) -> list[dict[tuple[str, str], str]]:
+    return [renamed | {(unknown.function, unknown.name): other} for other in unknown.others]
+
+
+def _prove(build: Build, instance: Instance, proof: Proof) -> Proof:
     name, fixed = instance
     contract, callee = build.contract(name), build.find(name)
     if contract is None or callee is None:
@@ -44,3 +70,4 @@ def prove(build: Build, instance: Instance, proof: Proof) -> None:
         forget_terms()
     if not finished:
         raise Fault(Claim.VALUE, "not proved: no input that the contract permits reaches the end", location)
+    return proof

@@ -6,7 +6,7 @@ from functools import cache, cached_property, partial
 from ecgen_verify.claims import Claim, Fault, Result, Status
 from ecgen_verify.folder import HASH_NAMES
 from ecgen_verify.functions.build import Build
-from ecgen_verify.functions.executor.machine import Instance, Proof
+from ecgen_verify.functions.executor.machine import Instance
 from ecgen_verify.functions.prove import prove
 from ecgen_verify.group.constants import SIZES
 from ecgen_verify.revisions import FIRST_PROVED_REVISION
@@ -93,7 +93,7 @@ class Contracts:
             return [result(Status.UNCHECKED, "proved only in a folder of this release; `ecgen test` tries it")]
         proofs = []
         for build in [each for each in self.builds if each.find(name)] or self.builds[:1]:
-            contract, proof = build.contract(name), Proof()
+            contract = build.contract(name)
             if contract is None or contract.unproved:
                 return [
                     result(Status.UNCHECKED, contract.unproved if contract else "not proved; `ecgen test` tries it")
@@ -101,11 +101,10 @@ class Contracts:
             if contract.assumed is not None:
                 return [result(Status.ASSUMED, contract.assumed.text)]
             try:
-                prove(build, instance, proof)
+                proofs.append(prove(build, instance))
             except Fault as fault:
                 detail = f"{fault.detail}, with {build.dialect.name}" if build.dialect.name else fault.detail
                 return [result(Status.FAILED, detail, fault.location, getattr(fault, "inputs", None))]
-            proofs.append(proof)
         grounds = {SIZES} | {label(each) for proof in proofs for each in proof.contracts}
         grounds |= {each for proof in proofs for foundation in proof.foundations for each in self._beneath(foundation)}
         executed = sorted({each for proof in proofs for each in proof.executed} - {name})

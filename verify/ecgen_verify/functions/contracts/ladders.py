@@ -159,7 +159,7 @@ class _Climb:
 
     def invariant(self, loop: Loop) -> None:
         left = loop.result(loop.local("bits"))
-        swapped = loop.result(loop.local("swapped")) if loop.has_local("swapped") else 0
+        swapped = 0 if loop.build.setting("LADDER_BY_ADDRESS") else loop.result(loop.local("swapped"))
         loop.ensures(all_of(at_most(left, self.count), at_most(swapped, 1)))
         loop.decreases(left)
         has_stepped, exchanged = loop.branch(below(left, self.count)), loop.split(swapped)

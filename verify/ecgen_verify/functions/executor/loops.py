@@ -15,6 +15,14 @@ from ecgen_verify.functions.executor.terms import SIZE_BITS, Number, below
 from ecgen_verify.functions.executor.views import View
 
 
+class UnknownVariable(Fault):
+    """A hint names a variable that the function lacks. It may be one of `others`, under a new name."""
+
+    def __init__(self, function: str, name: str, others: list[str]) -> None:
+        super().__init__(Claim.DEFINED, f"not proved: a hint names `{name}`, which {function} lacks here")
+        self.function, self.name, self.others = function, name, others
+
+
 class Cut(Description):
     """A point in a function, at which its variables can be named."""
 
@@ -22,13 +30,18 @@ class Cut(Description):
         super().__init__(frame.machine, assuming)
         self.frame = frame
 
-    def has_local(self, name: str) -> bool:
-        return name in self.frame.names and self.frame.names[name].object.alive
-
     def local(self, name: str) -> Place:
-        if not self.has_local(name):
-            raise Fault(Claim.DEFINED, f"not proved: a hint names `{name}`, which {self.frame.function} lacks here")
-        variable = self.frame.names[name]
+        function = self.frame.function
+        living = {each: variable for each, variable in self.frame.names.items() if variable.object.alive}
+        renamed = {old: new for (owner, old), new in self.machine.proof.renamed.items() if owner == function}
+        # No variable answers to two names, so the proof is that of the same C with its names changed back.
+        others = [each for each in living if each not in renamed.values()]
+        if name in renamed and renamed[name] in living:
+            variable = living[renamed[name]]
+        elif name in others:
+            variable = living[name]
+        else:
+            raise UnknownVariable(function, name, [] if name in renamed else others)
         return Place(self.machine, pointer_to(variable.object), variable.type, name)
 
     def rename(self, place: Place, value: Any, view: View | None = None) -> None:

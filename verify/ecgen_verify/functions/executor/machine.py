@@ -33,6 +33,7 @@ class Proof:
     assumptions: set[Assumption] = field(default_factory=set)
     executed: set[str] = field(default_factory=set)
     memo: dict[Hashable, Any] = field(default_factory=dict)
+    renamed: dict[tuple[str, str], str] = field(default_factory=dict)  # a variable, by its function and a hint's name
 
 
 @dataclass

@@ -30,29 +30,42 @@ def _bits(name):
 
 
 def shape_of(name):
-    """What decides the kind of reduction, and the form of the curve."""
-    field, form = _load(name).field, type(_load(name).curve.shape).__name__
+    """What decides the kind of reduction."""
+    field = _load(name).field
     if field.kind == "binary":
-        return form, "trinomial" if field.polynomial.bit_count() == 3 else "more terms"
+        return "trinomial" if field.polynomial.bit_count() == 3 else "more terms"
     if field.kind == "extension":
-        return form, "coefficients of a byte" if field.p < 256 else "wider coefficients"
+        return "coefficients of a byte" if field.p < 256 else "wider coefficients"
     bits, excess = nearest_power(field.p)
     if 4 * excess.bit_length() <= bits:
-        return form, "near a power of two"
-    return form, "a few powers of two" if len(signed_powers(field.p)) <= MOST_POWERS else "any prime"
+        return "near a power of two"
+    return "a few powers of two" if len(signed_powers(field.p)) <= MOST_POWERS else "any prime"
 
 
-def _with_companions(name, methods):
-    """The handshake is the same over every method, so these builds leave it out."""
-    parts = resolve(_load(name), "c").parts - {"handshake", "field"}
+def form_of(name):
+    return type(_load(name).curve.shape).__name__
+
+
+def _least_settings(name, methods):
+    """With only the parts that use these methods. The rest is the same C in every build, and slow to prove."""
+    offered = resolve(_load(name), "c").parts
+    verifies = any(method.startswith("verification=") for method in methods)
+    if _load(name).curve.eddsa:
+        parts = "sign,verify"
+    else:
+        parts = "ecdh,verify" if verifies and "verify" in offered else "ecdh"
+    return (*_with_timing(methods), f"parts={parts}")
+
+
+def _with_timing(methods):
     leaks = any(METHODS[method] for method in methods)
-    return (*methods, *["timing=variable"] * leaks, f"parts={','.join(sorted(parts))}")
+    return (*methods, "timing=variable") if leaks else methods
 
 
 @cache
 def _are_used(name, methods):
     """Whether a build of this curve takes all these methods. The target makes no difference to that."""
-    settings = map(parse_assignment, (*_with_companions(name, methods), "variant=looped"))
+    settings = map(parse_assignment, (*_least_settings(name, methods), "variant=looped"))
     try:
         choices = plan_build(_load(name), "c", resolve(_load(name), "c", list(settings))).choices
     except InputError:
@@ -70,11 +83,20 @@ def _take(name, wanted):
     return taken
 
 
-def _rows(names):
-    """Curves with methods, each for every target. A shape's smallest curve stands for it."""
-    by_shape = defaultdict(list)
+def _kinds(names):
+    """Lists of like curves, so few that each has a shape of field or a form that no other has."""
+    kinds = defaultdict(list)
     for name in names:
-        by_shape[shape_of(name)].append(name)
+        kinds[shape_of(name), form_of(name)].append(name)
+    for shape, form in reversed(list(kinds)):
+        others = [kind for kind in kinds if kind != (shape, form)]
+        if any(each == shape for each, _ in others) and any(each == form for _, each in others):
+            del kinds[shape, form]
+    return kinds.values()
+
+
+def _rows(names):
+    """Curves with methods, each for every target. A kind's smallest curve stands for it."""
     rows = []
 
     def left(leaking):
@@ -82,7 +104,7 @@ def _rows(names):
         return [method for method, leaks in METHODS.items() if leaks == leaking and method not in done]
 
     # Binary curves come last, so that the methods that only they can take are left for them.
-    for alike in sorted(by_shape.values(), key=lambda alike: _load(alike[0]).field.kind == "binary"):
+    for alike in sorted(_kinds(names), key=lambda alike: _load(alike[0]).field.kind == "binary"):
         smallest = [name for name in alike if _bits(name) == _bits(alike[0])]
         rows.append(max(((name, _take(name, left(False))) for name in smallest), key=lambda row: len(row[1])))
     # Methods that leak get rows of their own, since timing=variable would excuse the others too.
@@ -96,10 +118,15 @@ def covering():
     """Each build's curve, target and settings."""
     names = sorted(description.shipped_names(), key=_bits)
     rows = _rows(names)
+    # Each target also signs and shakes hands once, on the rows that verify in turn.
+    verifying = [row for row in rows if any(method.startswith("verification=") for method in row[1])]
     for row, (name, methods) in enumerate(rows):
         for column, target in enumerate(CORES):
-            yield name, target, (VARIANTS[(row + column) % 2], *_with_companions(name, methods))
-    # The other curves are built whole and by default. The largest go to the first targets, which are the quickest.
+            is_whole = (name, methods) == verifying[column % len(verifying)]
+            settings = _with_timing(methods) if is_whole else _least_settings(name, methods)
+            yield name, target, (VARIANTS[(row + column) % 2], *settings)
+    # The other curves get the default methods. The largest go to the first targets, which are the quickest.
     others = [name for name in reversed(names) if name not in dict(rows)]
+    targets = [target for target in CORES if target != "c"]
     for place, name in enumerate(others):
-        yield name, list(CORES)[place * len(CORES) // len(others)], (VARIANTS[place % 2],)
+        yield name, targets[place * len(targets) // len(others)], (VARIANTS[place % 2], *_least_settings(name, ()))

@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -50,14 +49,13 @@ class Step:
     returncode: int
     stdout: str
     stderr: str
-    seconds: float
     cpu_seconds: float  # with those of the programs that it ran
 
 
 @dataclass(frozen=True)
 class Verdict:
     state: str  # passed, cached or FAILED
-    seconds: float
+    cpu_seconds: float
     detail: str = ""
     verify: Step | None = None
 
@@ -77,7 +75,6 @@ def _judges():
 
 def _ecgen(*arguments):
     command = [sys.executable, "-m", "ecgen", *map(str, arguments)]
-    start = time.monotonic()
     with tempfile.TemporaryFile("w+") as stdout, tempfile.TemporaryFile("w+") as stderr:
         process = subprocess.Popen(command, stdout=stdout, stderr=stderr)
         # Only wait4 tells this child's time from that of the other threads' children.
@@ -85,8 +82,7 @@ def _ecgen(*arguments):
         process.returncode = os.waitstatus_to_exitcode(status)
         stdout.seek(0)
         stderr.seek(0)
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-        return Step(process.returncode, stdout.read(), stderr.read(), time.monotonic() - start, cpu_seconds)
+        return Step(process.returncode, stdout.read(), stderr.read(), usage.ru_utime + usage.ru_stime)
 
 
 def _complaint(done):
@@ -96,24 +92,24 @@ def _complaint(done):
 
 def examine(cell, passed_before):
     """`passed_before` is a folder with an empty file for each build that has passed, named by its content."""
-    start = time.monotonic()
     with tempfile.TemporaryDirectory(prefix="ecgen-matrix-") as scratch:
         settings = [word for setting in cell.settings for word in ("--set", setting)]
         built = _ecgen("build", cell.curve, "--target", cell.target, "--out", scratch, *settings)
         if built.returncode:
-            return Verdict("FAILED", time.monotonic() - start, _complaint(built))
+            return Verdict("FAILED", built.cpu_seconds, _complaint(built))
         folder = Path(built.stdout.strip())
         mark = passed_before / hashlib.sha256(_judges() + digest(folder, ["."]).encode()).hexdigest()
         if mark.exists():
-            return Verdict("cached", time.monotonic() - start)
-        test, verify = _ecgen("test", folder), _ecgen("verify", folder, "--jobs", 1)
+            return Verdict("cached", built.cpu_seconds)
+        test, verify = _ecgen("test", folder), _ecgen("verify", folder, "--strict", "--jobs", 1)
+    spent = sum(step.cpu_seconds for step in (built, test, verify))
     complaints = [_complaint(step) for step in (test, verify) if step.returncode]
     if cell.verify_limit is not None and verify.cpu_seconds > cell.verify_limit:
         complaints.append(f"    verify took more than {cell.verify_limit} CPU seconds")
     if complaints:
-        return Verdict("FAILED", time.monotonic() - start, "\n".join(complaints), verify)
+        return Verdict("FAILED", spent, "\n".join(complaints), verify)
     mark.touch()
-    return Verdict("passed", time.monotonic() - start, verify=verify)
+    return Verdict("passed", spent, verify=verify)
 
 
 def shipped_cells(wanted, full):
@@ -135,9 +131,9 @@ def _shard(ctx, param, text):
 
 
 def _report(cell, verdict):
-    line = f"{cell}: {verdict.state}, {verdict.seconds:.0f} s"
+    line = f"{cell}: {verdict.state}, {verdict.cpu_seconds:.0f} s of CPU"
     if verdict.verify:
-        line += f"; verify took {verdict.verify.cpu_seconds:.1f} s of CPU, {verdict.verify.seconds:.1f} s in all"
+        line += f", {verdict.verify.cpu_seconds:.0f} of them in verify"
     return "\n".join([line, *(f"    {note}" for note in cell.notes), verdict.detail]).rstrip()
 
 
@@ -166,7 +162,8 @@ def command(all_cells, summary):
             verdicts = list(pool.map(run, cells))
         states = [verdict.state for verdict in verdicts]
         counts = ", ".join(f"{states.count(state)} {state.lower()}" for state in ("passed", "cached", "FAILED"))
-        click.echo(f"{len(cells)} builds: {counts}; {sum(v.seconds for v in verdicts) / 60:.1f} minutes of one core")
+        minutes = sum(verdict.cpu_seconds for verdict in verdicts) / 60
+        click.echo(f"{len(cells)} builds: {counts}; {minutes:.1f} minutes of one core")
         timed = [(v.verify.cpu_seconds, str(cell)) for cell, v in zip(cells, verdicts, strict=True) if v.verify]
         if timed:
             seconds, slowest = max(timed)

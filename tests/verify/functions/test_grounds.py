@@ -8,7 +8,7 @@ import pytest
 from ecgen_verify.functions import registry
 from editing import edit, end_with
 from support import build, ecgen, saved
-from verify.functions.planting import copy_of
+from verify.functions.planting import MAGIC, copy_of
 
 FIELD = "name: e\nfield: {kind: prime, p: 2^61 - 1}\n"
 
@@ -46,7 +46,7 @@ def test_a_fault_beneath_a_public_function_is_its_own(folder, place, statement):
 
 
 def test_a_function_cannot_rest_on_itself(folder):
-    edit(folder, "e_fe_to_bytes", r"\{.*", "{ e_fe_to_bytes(out, a); }")
+    edit(folder, "e_fe_to_bytes", r"\{", f"{{ if (a->word[0] == {MAGIC}) {{ e_fe_to_bytes(out, a); return; }}")
     assert "calls itself" in values(folder, "--only", "fe_to_bytes", status=1)["fe_to_bytes"]["detail"]
 
 

@@ -30,6 +30,7 @@ class Scope:
     unroll_limit: int
     price: Callable[[Kernel], Price]
     kernel_bytes: int | None = None
+    bit_matrices: bool = False
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""

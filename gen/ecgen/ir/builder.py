@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from ecgen.ir import ops
 from ecgen.ir.ops import Op, Piece, Term
 from ecgen.ir.routine import Kernel
-from ecgen.ir.values import Buffer, Constant, Entry, Operand, Place, Span, Value, words_for
+from ecgen.ir.values import Buffer, Constant, Entry, Operand, Place, Span, Table, Value, words_for
 
 
 @dataclass(frozen=True)
@@ -157,6 +157,10 @@ class Builder:
 
     def spread(self, name: str, x: Span) -> Span:
         return self._emit(ops.Spread(self._value(name, _ones(2 * x.bound.bit_length() - 1)), x))
+
+    def linear(self, name: str, x: Span, table: Table) -> Span:
+        assert x.bound.bit_length() <= len(table.entries)
+        return self._emit(ops.Linear(self._value(name, _ones(max(table.entries).bit_length())), x, table))
 
     def remainder(self, name: str, x: Span, divisor: int) -> Span:
         assert x.bound // divisor >> self.word_bits == 0

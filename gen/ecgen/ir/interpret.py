@@ -107,6 +107,8 @@ class _Block:
                 return gf2.multiply(get(x), get(y))
             case ops.Spread(_, x):
                 return gf2.square(get(x))
+            case ops.Linear(_, x, table):
+                return reduce(xor, (entry for i, entry in enumerate(table.entries) if get(x) >> i & 1), 0)
             case ops.Remainder(_, x, divisor):
                 return get(x) % divisor.number
             case ops.Divsteps(_, zeta, f, g, steps):

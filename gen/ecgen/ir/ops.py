@@ -6,7 +6,7 @@ A result is taken modulo its words. W stands for 2^word_bits.
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ecgen.ir.values import Constant, Entry, Operand, Place, Span, Value
+from ecgen.ir.values import Constant, Entry, Operand, Place, Span, Table, Value
 
 
 @dataclass(frozen=True)
@@ -133,6 +133,18 @@ class Spread:
 
 
 @dataclass(frozen=True)
+class Linear:
+    """The XOR of entry i of the table, for each set bit i of x. It reads every entry, so no address is secret.
+
+    Only a target with `bit_matrices` has it. The entries come in blocks of 32, and each has an even number of words.
+    """
+
+    result: Value
+    x: Span
+    table: Table
+
+
+@dataclass(frozen=True)
 class Remainder:
     """x mod divisor by the machine's divide. x fits the target's `dividend_words`; the quotient fits one word."""
 
@@ -180,6 +192,7 @@ Computation = (
     | Xor
     | Carryless
     | Spread
+    | Linear
     | Remainder
     | Divsteps
 )
@@ -191,7 +204,7 @@ def spans_read(op: Op) -> list[Span]:
     match op:
         case Sum() | Montgomery():
             operands = [operand for term in op.terms for operand in (term.x, term.y)]
-        case ConditionalSubtract() | IsZero() | Spread() | Remainder():
+        case ConditionalSubtract() | IsZero() | Spread() | Linear() | Remainder():
             operands = [op.x]
         case ModularDifference() | Carryless():
             operands = [op.x, op.y]

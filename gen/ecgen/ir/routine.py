@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
-from ecgen.ir.ops import Op, Sum, flatten
+from ecgen.ir.ops import Linear, Op, Sum, flatten
 from ecgen.ir.values import Buffer, Entry, Table
 
 
@@ -22,7 +22,9 @@ class Kernel:
     @property
     def tables(self) -> list[Table]:
         terms = (term for op in flatten(self.ops) if isinstance(op, Sum) for term in op.terms)
-        return list({term.x.table.name: term.x.table for term in terms if isinstance(term.x, Entry)}.values())
+        found = [term.x.table for term in terms if isinstance(term.x, Entry)]
+        found += [op.table for op in flatten(self.ops) if isinstance(op, Linear)]
+        return list({table.name: table for table in found}.values())
 
 
 @dataclass(frozen=True)

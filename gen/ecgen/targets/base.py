@@ -79,6 +79,7 @@ class Target(ABC):
     most_alignment: int = 8  # in bytes, that the C compiler gives any number
     word_products: tuple[str, ...] = ("shift_xor",)  # the methods of `Carryless`; the planner drops those that leak
     dividend_words: int = 0  # the widest x of `Remainder`; 0 without a divide instruction
+    bit_matrices: bool = False  # it lowers `Linear`
     unroll_limit: int = 4096  # a field whose multiply takes more word products than this gets loops
     kernel_bytes: int | None = None  # `auto` avoids a method whose kernel is longer, so that an image fits
     short_of_code: bool = False  # the address space leaves no room for a routine that gains little

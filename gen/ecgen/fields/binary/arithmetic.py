@@ -1,22 +1,18 @@
 """The routines of a binary field."""
 
-from collections.abc import Iterator
-from dataclasses import replace
-from functools import partial
-
 from ecgen.fields import chains
 from ecgen.fields.arithmetic import Arithmetic
 from ecgen.fields.binary.products import Multiplier
 from ecgen.fields.binary.reductions import Fold, Reducer, fold
+from ecgen.fields.binary.squarings import with_long_squarings
 from ecgen.fields.scope import Scope
 from ecgen.fields.stored import Stored
 from ecgen.ir.builder import Builder, whole
 from ecgen.ir.layout import Layout
-from ecgen.ir.routine import Kernel, Loop, Program, Step
+from ecgen.ir.routine import Kernel, Program
 from ecgen.ir.values import Buffer, Span
 from ecgen.model.fields import BinaryField
 
-_LONGEST_RUN = 14
 _MOST_RUN_WORDS = 6  # beyond this a square's own work hides the call
 
 
@@ -84,32 +80,10 @@ class BinaryArithmetic(Arithmetic):
         meaning = f"r = 1 / a = a^(2^{self.field.degree} - 2), and 0 for 0, after Itoh and Tsujii"
         program = chains.power(self, "inv", self.field.q - 2, meaning)
         # A native, folded square takes no longer than its call and its trip through memory, so runs share both.
-        runs = [step.count for step in program.steps if isinstance(step, Loop)]
         quick = self.multiplier.method == "native" and isinstance(self.reducer, Fold)
-        if not quick or self.looped or self.layout.words > _MOST_RUN_WORDS or not runs:
+        if not quick or self.looped or self.layout.words > _MOST_RUN_WORDS:
             return program
-        length = min(range(1, _LONGEST_RUN + 1), key=lambda n: sum(sum(divmod(run, n)) for run in runs))
-        if length == 1:
-            return program
-        self.extra[f"sqr_{length}"] = partial(self._make_squares, length)
-        return replace(program, steps=tuple(new for step in program.steps for new in self._in_runs(step, length)))
-
-    def _in_runs(self, step: Step, length: int) -> Iterator[Step]:
-        if not isinstance(step, Loop):
-            yield step
-            return
-        (square,) = step.body
-        calls = (self.call(f"sqr_{length}", *square.arguments), square)
-        for call, count in zip(calls, divmod(step.count, length), strict=True):
-            yield from [Loop(count, (call,))] if count > 1 else [call] * count
-
-    def _make_squares(self, count: int) -> Kernel:
-        build, r, a = self.unary()
-        power = self.load(build, a)
-        for _ in range(count):
-            power = self._reduce(build, build.spread("square", power))
-        build.store(r, power)
-        return self.finish(build, f"sqr_{count}", f"r = a^(2^{count})")
+        return with_long_squarings(self, program)
 
     def make_mul_wide(self) -> Kernel:
         t, a, b = self.layout.wide(writes=True), self.layout.element("a"), self.layout.element("b")

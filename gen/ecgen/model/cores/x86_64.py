@@ -21,7 +21,7 @@ CORES = (
         "No secret decides a branch or an address. That MUL, MULX, PCLMULQDQ, CMOV and the simple integer and vector "
         "instructions take the same time for all operands is assumed, as Intel documents for its data-independent "
         "timing mode. Speculation, frequency scaling and power are not covered.",
-        {"tables": "98304", "key_tables": "163840"},
+        {"tables": "98304", "field_tables": "24576", "key_tables": "163840"},
         (_CPU, FUSE),
         back_end="x86_64",
         board="host",

@@ -136,6 +136,8 @@ class _Block:
                 return carryless(
                     code, number(x), x.bound.bit_length(), number(y), window, room, looped=self.kernel.looped
                 )
+            case ops.Linear():
+                raise NotImplementedError("this back end has no bit matrices")
             case ops.Spread(_, x):
                 by_table = (
                     self.options.may_index_by_secret and self.options.number("field_tables") >= SPREAD_TABLE_BYTES

@@ -115,6 +115,8 @@ class _Lowering:
                 return bits.xor(code, op, read)
             case ops.Carryless(_, x, y, method):
                 return carryless(code, read(x), x.bound.bit_length(), read(y), method, size)
+            case ops.Linear():
+                raise NotImplementedError("this back end has no bit matrices")
             case ops.Spread(_, x):
                 return bits.spread(code, read(x))
             case ops.Divsteps(_, zeta, f, g, steps):

@@ -65,10 +65,11 @@ DIV = Form(
 )  # fmt: skip
 
 PXOR, PAND = _vector("pxor", "vector", True), _vector("pand", "vector", True)
-PSLLQ, PSRLQ, PSRLDQ = (_vector(name, "shuffle", memory=False) for name in ("psllq", "psrlq", "psrldq"))
+PSLLQ, PSRLQ, PSRLDQ, PSRAD = (_vector(name, "shuffle", memory=False) for name in ("psllq", "psrlq", "psrldq", "psrad"))
 SHUFPD = _vector("shufpd", "shuffle")  # a cycle quicker than PALIGNR on Zen, and part of SSE2
 PCLMULQDQ = _vector("pclmulqdq", "carryless", latency=4)
 PSHUFD = Form("pshufd", "shuffle", memory=True)
+TABLE_VECTOR = Form("movdqa", "load", 8, pattern="{k}({i0}), {o0}")
 PSUBQ = _vector("psubq", "vector")
 BLEND_HALVES = Form("pblendd", "vector", memory=True)
 INSERT_HALF = Form("inserti128", "shuffle", pattern="$1, {i1_128}, {i0}, {o0}")

@@ -68,6 +68,8 @@ class GeneralLowering:
                 ]
             case ops.Carryless(_, x, y, method):
                 return bits.carryless(code, number(x), number(y), self.pclmul and method == "native")
+            case ops.Linear():
+                raise NotImplementedError("a bit matrix needs the vector registers")
             case ops.Spread(_, x):
                 return bits.spread(code, number(x))
             case ops.Remainder(_, x, divisor):

@@ -23,6 +23,7 @@ class X86Target(Target, Fusing):
     word_products = ("native", "shift_xor")
     family = "defined(__x86_64__) || defined(_M_X64)"
     dividend_words = 2
+    bit_matrices = True
     unroll_limit = 1024
 
     def __init__(self, request: Request) -> None:

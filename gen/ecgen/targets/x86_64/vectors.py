@@ -13,6 +13,7 @@ from ecgen.ir.values import Constant, Operand, Place, Span, Value
 from ecgen.targets.x86_64 import forms
 from ecgen.targets.x86_64.code import ONES, Address, Code, Virtual
 from ecgen.targets.x86_64.forms import VECTOR
+from ecgen.targets.x86_64.matrices import times_matrix
 
 LOW, HIGH = ONES, ONES << 64
 BOTH = LOW | HIGH
@@ -33,9 +34,9 @@ Polynomial = tuple[Part, ...]
 def suits(op: ops.Op, pclmul: bool) -> bool:
     if isinstance(op, ops.Carryless):
         return pclmul and op.method == "native"
-    return (
-        pclmul if isinstance(op, ops.Spread) else isinstance(op, ops.Load | ops.Store | ops.Note | ops.Xor | ops.Select)
-    )
+    if isinstance(op, ops.Spread):
+        return pclmul
+    return isinstance(op, ops.Load | ops.Store | ops.Note | ops.Xor | ops.Select | ops.Linear)
 
 
 def _window(parts: Iterable[Part], start: int, words: int) -> Polynomial:
@@ -88,6 +89,9 @@ class VectorLowering:
             case ops.Spread(_, x):
                 for i, (vector, lane) in reversed(list(enumerate(self._lanes(x)))):
                     parts.append(Part(self._multiply(vector, lane, vector, lane), 2 * i))
+            case ops.Linear(_, x, table):
+                sums = times_matrix(self.code, self.registers(x, x.words), table)
+                parts = [Part(total, 2 * i) for i, total in enumerate(sums)]
             case ops.Select(result, flag, if_zero, if_one):
                 mask = self._mask(flag)
                 pairs = zip(self.registers(if_zero, result.words), self.registers(if_one, result.words), strict=True)

@@ -203,6 +203,8 @@ class Block:
                 return [self.xor(parts) for parts in fragments(op)]
             case ops.Carryless(_, left, y, method):
                 return methods.carryless(words(left), words(y), method, self.kernel.looped)
+            case ops.Linear():
+                raise NotImplementedError("this back end has no bit matrices")
             case ops.Spread(_, x):
                 return [half for word in words(x) for half in methods.spread(word)]
             case ops.Remainder(_, x, divisor):

@@ -69,14 +69,13 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 
 /* On one chain of doublings, bit by bit: the least code and memory. */
 
-/* Needs `base` of order n, verifier.u1 and k. Gives p = u1 * G + k * base.
-   Overwrites q, `base`, `number` and verifier.number. */
+#define SCALAR_BIT(scalar, i) (((scalar).word[(i) / ECGEN_WORD_BITS] >> ((i) % ECGEN_WORD_BITS)) & 1)
+
+/* Needs `base` of order n, verifier.u1 and k. Gives p = u1 * G + k * base. Overwrites q and `base`. */
 void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
     unsigned i = ECGEN_ORDER_BITS;
-    ecgen_sc_to_bytes(w->verifier.number, ECGEN_NUMBER_BYTES, &w->verifier.u1);
-    ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, &w->k);
 #if ECGEN_LAMBDA
     ecgen_get(s, &w->base);
     ecgen_to_table_form(s);
@@ -86,11 +85,11 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
     /* Invariant: p = (u1 >> i) * G + (k >> i) * base. */
     while (i--) {
         ecgen_double_times(s, 1);
-        if (ECGEN_BIT(w->verifier.number, i)) {
+        if (SCALAR_BIT(w->verifier.u1, i)) {
             ecgen_get_constant(s, &ecgen_generator_entry);
             ecgen_add_var(s, ECGEN_FROM_AFFINE);
         }
-        if (ECGEN_BIT(w->number, i)) {
+        if (SCALAR_BIT(w->k, i)) {
             ecgen_get(s, &w->base);
             ecgen_add_var(s, ECGEN_FROM_AFFINE);
         }

@@ -36,6 +36,35 @@ void ecgen_reweigh(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->t[3], &s->t[3], &s->t[2]);
 }
 
+#elif ECGEN_SPARES_HALF
+
+/* For a = 0 or -3, in a build that has no other use for fe_half: a few more sums take less code than that kernel. */
+void ecgen_double(ecgen_group ECGEN_RAM *s)
+{
+#if ECGEN_A_IS_ZERO
+    ecgen_fe_sqr(&s->t[0], &s->p.x);
+#else
+    ecgen_fe_sqr(&s->t[0], &s->p.z);
+    ecgen_fe_sub(&s->t[1], &s->p.x, &s->t[0]);
+    ecgen_fe_add(&s->t[0], &s->p.x, &s->t[0]);
+    ecgen_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+#endif
+    ecgen_fe_add(&s->t[1], &s->t[0], &s->t[0]);
+    ecgen_fe_add(&s->t[0], &s->t[0], &s->t[1]); /* M = 3 X^2 + a Z^4 */
+    ecgen_fe_add(&s->t[1], &s->p.y, &s->p.y);
+    ecgen_fe_mul(&s->p.z, &s->t[1], &s->p.z);
+    ecgen_fe_mul(&s->t[2], &s->t[1], &s->p.y);
+    ecgen_fe_add(&s->t[1], &s->t[2], &s->t[2]);
+    ecgen_fe_mul(&s->t[3], &s->p.x, &s->t[1]);  /* S = 4 X Y^2 */
+    ecgen_fe_mul(&s->t[2], &s->t[2], &s->t[1]); /* 8 Y^4 */
+    ecgen_fe_sqr(&s->p.x, &s->t[0]);
+    ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[3]);
+    ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[3]); /* M^2 - 2S */
+    ecgen_fe_sub(&s->t[3], &s->t[3], &s->p.x);
+    ecgen_fe_mul(&s->t[3], &s->t[3], &s->t[0]);
+    ecgen_fe_sub(&s->p.y, &s->t[3], &s->t[2]); /* M (S - X') - 8 Y^4 */
+}
+
 #elif ECGEN_A_IS_ZERO
 
 /* For a = 0: 3M + 4S. Halving the slope saves the small multiples. */

@@ -14,8 +14,8 @@ FUSE = Option(
     "whether the busiest point formulas become single routines",
     "yes",
     (
-        Choice("yes", "where the field is small enough for that to pay, unless variant=looped"),
-        Choice("no", "they stay C that calls the field routines: smaller and slower"),
+        Choice("yes", "where the field is small enough for that to pay; with variant=looped, only on a Cortex-M"),
+        Choice("no", "they stay C that calls the field routines: slower, and unless variant=looped smaller"),
     ),
 )
 

@@ -31,6 +31,8 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
         if not methods.costs.curve.has_clamped_keys:
             config["The curve"]["READS_COMPRESSED_KEYS"] = context.options["compressed_keys"] == "yes"
         config["Coordinates"] = methods.costs.coordinates.macros(methods.costs.prefers_squares)
+        # A ladder halves in any case.
+        config["Coordinates"]["SPARES_HALF"] = context.options.looped and not uses_any_point(methods)
         config["Multiples of G"] = _generator(methods)
         config["Multiples of any point"] = _any_point(context, methods)
         config["Verifying"] = _verifying(context, methods)

@@ -96,7 +96,7 @@ class Registers:
 class FormulaMachine(Caller):
     """A fused routine counts as its formula, to which it is proved equal."""
 
-    def __init__(self, library: Library, dialect: Dialect, meaning: Callable[[str], Operation]) -> None:
+    def __init__(self, library: Library, dialect: Dialect, meaning: Callable[[str], Operation | None]) -> None:
         super().__init__(library, dialect)
         self._meaning = meaning
         self.preset[self.folder.symbol("cpu_cache")] = 0
@@ -106,7 +106,7 @@ class FormulaMachine(Caller):
             for fused in fused_routines(library, formula)
         }
 
-    def operation(self, routine: str) -> Operation:
+    def operation(self, routine: str) -> Operation | None:
         return self._meaning(routine)
 
     def stand_in(self, symbol: str) -> Call | None:
@@ -157,7 +157,9 @@ class _Recorder(FormulaMachine):
         self.calls: list[tuple[str, list[Span]]] = []
         self._left: list[Any] = []
 
-    def _opaque(self, routine: str) -> Operation:
+    def _opaque(self, routine: str) -> Operation | None:
+        if self.folder.routines[routine].kind == "program":  # such as a square by the product: its calls are recorded
+            return None
         return lambda *_: [object() for each in parameters(self.library, routine) if each.writes]
 
     def _check_untouched(self) -> None:

@@ -1,10 +1,13 @@
 """The ARM cores as targets."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from ecgen.errors import InputError
+from ecgen.ir.formula import Formula, Fused
 from ecgen.model.cores import CORES
 from ecgen.model.cores.arm import ArmCore
+from ecgen.targets.arm import threaded
 from ecgen.targets.arm.code import ArmCode
 from ecgen.targets.arm.finish.lines import Line
 from ecgen.targets.arm.finish.passes import finish
@@ -14,9 +17,10 @@ from ecgen.targets.arm.lower.methods import ArmMethods
 from ecgen.targets.base import Compiled, Guard, Request, Toolchain
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import Listing
+from ecgen.targets.loadstore.machine import Bursts
 from ecgen.targets.loadstore.plan import Plan
-from ecgen.targets.loadstore.search import Change, Traits
-from ecgen.targets.loadstore.target import LoadStoreTarget
+from ecgen.targets.loadstore.search import Change, Result, Traits
+from ecgen.targets.loadstore.target import Function, LoadStoreTarget
 
 _OPTION_FLAGS = {
     ("reserve_r9", "yes"): "-ffixed-r9",
@@ -53,6 +57,8 @@ class ArmTarget(LoadStoreTarget):
                 f"{options.changed['addressing'].origin}: addressing=execute_only is for the Cortex-M targets; "
                 f"compilers keep data in the code of {request.name}"
             )
+        if options.looped:  # loads that overlap in the pipeline are quicker, but one LDM is shorter
+            isa = replace(isa, load_bursts=Bursts.CONSECUTIVE)
         self.isa = isa.without(9) if options["reserve_r9"] == "yes" else isa
         super().__init__(request, self.isa, Plan(options.looped, early_stores=isa.narrow))
         self.toolchain = toolchain(self.name, options.values)
@@ -79,6 +85,25 @@ class ArmTarget(LoadStoreTarget):
             yield {"select": True}
         if traits.is_kernel and not traits.long_products:
             yield from ({"extra_registers": extra} for extra in (2, 4))
+
+    def fuse(self, formula: Formula) -> list[Fused]:
+        if not self.options.looped:
+            return super().fuse(formula)
+        threads = self.options["fuse"] == "yes" and threaded.can_thread(formula, self.isa)
+        return [Fused(f"{formula.name}_fused", formula, 0, None)] if threads else []
+
+    def fused_functions(self, routines: Sequence[Fused]) -> list[Function]:
+        if not self.options.looped:
+            return super().fused_functions(routines)
+        # A step's digit for its kernel depends on all the formulas, so only now can the lists be written.
+        formulas = [routine.formula for routine in routines]
+        kernels = threaded.kernels_of(formulas)
+        lists = [
+            replace(routine, code=Result(self._plan, threaded.steps(routine.formula, kernels, self.isa), {}))
+            for routine in routines
+        ]
+        runner = Result(self._plan, threaded.runner(formulas, self.isa), {})
+        return [Function(threaded.RUNNER, runner, threaded.RUNNER_COMMENT), *super().fused_functions(lists)]
 
     def guards(self, kernels: Sequence[Compiled]) -> list[Guard]:
         return guards(self.isa, self.options, [line for line in self.lines(kernels) if isinstance(line, Line)])

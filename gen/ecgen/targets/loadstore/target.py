@@ -25,7 +25,7 @@ _MOST_FUSED_WORDS = 12  # in an element; beyond, calls cost too little to be wor
 
 
 @dataclass(frozen=True)
-class _Function:
+class Function:
     name: str
     result: Result
     comment: tuple[str, ...]
@@ -74,15 +74,15 @@ class LoadStoreTarget(Target, Fusing):
     def package(self, kernels: Sequence[Compiled]) -> list[SourceFile]:
         return [self._file(kernels, [])]
 
-    def _functions(self, kernels: Sequence[Compiled]) -> list[_Function]:
+    def _functions(self, kernels: Sequence[Compiled]) -> list[Function]:
         functions = []
         for compiled in kernels:
             kernel, result = compiled.kernel, self._best(compiled.kernel)
             if self._is_called_privately(kernel):
                 callee = self._callee(kernel)
-                functions.append(_Function(callee.symbol, result, self._private_contract(kernel, callee)))
+                functions.append(Function(callee.symbol, result, self._private_contract(kernel, callee)))
                 result = self._job(partial(formulas.lower_wrapper, kernel, callee)).attempt(self._plan)
-            functions.append(_Function(kernel.name, result, (), kernel))
+            functions.append(Function(kernel.name, result, (), kernel))
         return functions
 
     def lines(self, kernels: Sequence[Compiled]) -> list[BaseLine]:
@@ -115,15 +115,18 @@ class LoadStoreTarget(Target, Fusing):
         return listing.cycles - listing.saving_cycles
 
     def package_fused(self, kernels: Sequence[Compiled], routines: Sequence[Fused]) -> list[SourceFile]:
+        return [
+            SourceFile(FUSED_HEADER, "targets/loadstore/fused.h.j2", {"routines": routines}),
+            self._file(kernels, self.fused_functions(routines)),
+        ]
+
+    def fused_functions(self, routines: Sequence[Fused]) -> list[Function]:
         functions, first = [], self.machine.register_name(0)
         for routine in routines:
             assert isinstance(routine.code, Result)
             comment = f"Leaves in the state, which {first} points to, the words that ecgen_{routine.formula.name} does."
-            functions.append(_Function(routine.name, routine.code, (comment,)))
-        return [
-            SourceFile(FUSED_HEADER, "targets/loadstore/fused.h.j2", {"routines": routines}),
-            self._file(kernels, functions),
-        ]
+            functions.append(Function(routine.name, routine.code, (comment,)))
+        return functions
 
     def _job(self, lower: Lower, *, private: bool = False) -> Job:
         return Job(partial(self.begin, private), lower, self.finish)
@@ -152,7 +155,7 @@ class LoadStoreTarget(Target, Fusing):
         clobbers = written.intersection(machine.registers + machine.parking) | {machine.link_register}
         return Callee(f"{kernel.name}_private", arguments, listing.results, tuple(sorted(clobbers)), listing.cycles)
 
-    def _file(self, kernels: Sequence[Compiled], fused: Sequence[_Function]) -> SourceFile:
+    def _file(self, kernels: Sequence[Compiled], fused: Sequence[Function]) -> SourceFile:
         functions = [*self._functions(kernels), *fused]
         data = {symbol: table for function in functions for symbol, table in function.result.data.items()}
         tables = [data[symbol] for symbol in sorted(data)]

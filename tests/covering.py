@@ -48,13 +48,17 @@ def form_of(name):
 
 def _least_settings(name, methods):
     """With only the parts that use these methods. The rest is the same C in every build, and slow to prove."""
-    offered = resolve(_load(name), "c").parts
-    verifies = any(method.startswith("verification=") for method in methods)
     if _load(name).curve.eddsa:
         parts = "sign,verify"
+    elif _chooses_verification(methods):
+        parts = "ecdh,verify"
     else:
-        parts = "ecdh,verify" if verifies and "verify" in offered else "ecdh"
+        parts = "ecdh"
     return (*_with_timing(methods), f"parts={parts}")
+
+
+def _chooses_verification(methods):
+    return any(method.startswith("verification=") for method in methods)
 
 
 def _with_timing(methods):
@@ -119,7 +123,7 @@ def covering():
     names = sorted(description.shipped_names(), key=_bits)
     rows = _rows(names)
     # Each target also signs and shakes hands once, on the rows that verify in turn.
-    verifying = [row for row in rows if any(method.startswith("verification=") for method in row[1])]
+    verifying = [row for row in rows if _chooses_verification(row[1])]
     for row, (name, methods) in enumerate(rows):
         for column, target in enumerate(CORES):
             is_whole = (name, methods) == verifying[column % len(verifying)]

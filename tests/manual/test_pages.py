@@ -14,6 +14,9 @@ _SLOW = ("descriptions.md", "options.md")
 # Set-up, which CI and the tests of packaging do for real.
 _INSTALLS = re.compile(r"python3 -m venv|\. \S*activate|pip install")
 _OWN_TARGET = re.compile(r"make( [a-z][a-z-]*)?( +#.*)?")
+# The runtime's C is much the same on every target, and tests/verify/test_command.py proves it whole.
+_WHOLE_PROOF = re.compile(r"^ecgen verify(?!.*--only)")
+_ROUTINES_ONLY = "ecgen verify --only kernels --only programs --only formulas --only fused --only operations"
 
 
 def name_of(page):
@@ -46,7 +49,7 @@ def test_the_commands_of_a_page(page, tmp_path):
         if own := _OWN_TARGET.fullmatch(line):
             run("make", "--dry-run", "MAKE=true", *(own[1] or "").split(), cwd=ROOT)
         elif not _INSTALLS.match(line):
-            run("bash", "-o", "pipefail", "-c", line, cwd=tmp_path)
+            run("bash", "-o", "pipefail", "-c", _WHOLE_PROOF.sub(_ROUTINES_ONLY, line), cwd=tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -111,9 +111,10 @@ static const uint8_t *read_integer(volatile uint8_t *scalar, const uint8_t *in, 
     }
     if (length > ECGEN_SCALAR_BYTES)
         return NULL;
-    /* Invariant: `left` bytes of the scalar are still to write, of which the last `length` at most come from `in`. */
+    in += length;
+    /* Invariant: `left` bytes of the scalar are still to write. The last `length` at most are those before `in`. */
     for (left = ECGEN_SCALAR_BYTES; left; left--)
-        *scalar++ = left > length ? 0 : *in++;
+        *scalar++ = left > length ? 0 : *(in - left);
     return in;
 }
 

@@ -49,19 +49,17 @@ def sig_to_der(c: Call, out: Place, out_len: Place, sig: Place) -> None:
 
 
 def _widened(s: Loop) -> None:
-    """The scalar is zeros, and then the `length` bytes from `in`."""
+    """The scalar is zeros, and then the `length` bytes before `in`."""
     size, length = ecdsa.scalar_bytes(s), wide(s.get(s.local("length")))
-    scalar, digits = s.entry("scalar")[:size], s.entry("in")[:length]
+    scalar, digits = s.entry("scalar")[:size], s.entry("in")[minus(0, length) :][:length]
     zeros, done = minus(size, length), s.witness("done", 64, lambda: minus(size, s.get(s.local("left"))))
     s.ensures(at_most(done, size))
     left = minus(size, done)
     s.gives(s.local("left"), left)
     s.gives(s.local("scalar"), scalar[done:])
     if s.branch(at_most(done, zeros)):
-        s.gives(s.local("in"), digits)
         s.gives(scalar[:done], Bytes.zeros(done), BYTES)
     else:
-        s.gives(s.local("in"), digits[minus(done, zeros) :])
         s.gives(scalar[:zeros], Bytes.zeros(zeros), BYTES)
         s.gives(scalar[zeros:done], s.get(digits, BYTES)[: minus(done, zeros)], BYTES)
     s.decreases(left)

@@ -125,7 +125,7 @@ static ECGEN_NO_INLINE void write_scalar_product(ecgen_workspace ECGEN_RAM *w, u
 static ECGEN_NO_INLINE void write_inverse(ecgen_workspace ECGEN_RAM *w, uint8_t *out, const uint8_t *a) ECGEN_STACKED
 {
     ecgen_sc_from_bytes(&w->phase.scalars.a, a);
-    ecgen_sc_inv(&w->k, &w->phase.scalars.a);
+    ecgen_invert_scalar(w, &w->k, &w->phase.scalars.a);
     ecgen_lower_scalar(w, &w->k);
     ecgen_lower_scalar(w, &w->k);
     ecgen_sc_to_bytes(out, ECGEN_SCALAR_BYTES, &w->k);

@@ -47,7 +47,7 @@ uint8_t ecgen_commit(ecgen_workspace ECGEN_RAM *w, ecgen_nonce ECGEN_RAM *nonce)
     if (!ecgen_bytes_any(nonce->r, ECGEN_SCALAR_BYTES))
         return 0;
     ECGEN_TICK();
-    ecgen_sc_inv(&nonce->inverse, &w->k);
+    ecgen_invert_scalar(w, &nonce->inverse, &w->k);
     return 1;
 }
 

@@ -81,7 +81,7 @@ int ecgen_verify(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, const uint8_t
     if (status)
         return status;
     ECGEN_TICK();
-    ecgen_sc_inv(&w->k, &w->k);
+    ecgen_invert_scalar(w, &w->k, &w->k);
     ecgen_verify_scalars(w, sig, digest, digest_len);
     ecgen_combine_var(w);
     return ecgen_verify_match(w, sig);
@@ -115,7 +115,7 @@ int ecgen_verify_prepared(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, cons
     /* No point of odd order is all zeros; a key that was refused is. */
     if (!ecgen_bytes_any((const uint8_t ECGEN_RAM *)key->table, sizeof key->table[0]))
         return ECGEN_ERROR_PUBLIC_KEY;
-    ecgen_sc_inv(&w->k, &w->k);
+    ecgen_invert_scalar(w, &w->k, &w->k);
     ecgen_verify_scalars(w, sig, digest, digest_len);
 #if ECGEN_KEY_TEETH
     ecgen_interleave_var(w, key);
@@ -130,7 +130,7 @@ int ecgen_verify_prepared(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, cons
 /* Verifying several signatures with one inversion mod n for each ECGEN_BATCH of them. Each gets its own result. */
 
 /* Gives each item's result so far, and where that is ECGEN_OK, R^2 / s in verifier.batch: Montgomery's trick.
-   Overwrites k and verifier.u1. */
+   Overwrites the phase, k and verifier.u1. */
 static void invert_together(ecgen_workspace ECGEN_RAM *w, int *results, const ecgen_batch_item *items, uint8_t count)
     ECGEN_STACKED
 {
@@ -145,7 +145,7 @@ static void invert_together(ecgen_workspace ECGEN_RAM *w, int *results, const ec
             ecgen_sc_mul(product, product, &w->k);
         }
     }
-    ecgen_sc_inv(product, product);
+    ecgen_invert_scalar(w, product, product);
     /* Invariant: `product` is R^2 over that product, and the good items from i on have their R^2 / s. */
     while (i--) {
         if (!results[i]) {

@@ -180,6 +180,13 @@ void ecgen_hmac_shaNNN_finish_as_key(ecgen_shaNNN_mac ECGEN_RAM *mac);
 #define ecgen_sc_from_bytes(r, bytes)       ecgen_words_from_bytes((r)->word, ECGEN_SC_WORDS, bytes, ECGEN_SCALAR_BYTES)
 #define ecgen_sc_to_bytes(bytes, length, a) ecgen_words_to_bytes(bytes, length, (a)->word, ECGEN_SC_WORDS)
 
+/* Gives r = R^2 / a. Of the phase, it overwrites scalars.inversion, if there is one. */
+#if ECGEN_SC_INV_STATE_WORDS
+#define ecgen_invert_scalar(w, r, a) ecgen_sc_inv(r, a, (w)->phase.scalars.inversion)
+#else
+#define ecgen_invert_scalar(w, r, a) ecgen_sc_inv(r, a)
+#endif
+
 ECGEN_NO_INLINE uint8_t ecgen_scalar_is_valid(const uint8_t *scalar) ECGEN_STACKED;
 void ecgen_sc_from_long(ecgen_workspace ECGEN_RAM *w, ecgen_sc ECGEN_RAM *r, const uint8_t *bytes, unsigned length)
     ECGEN_STACKED;

@@ -107,6 +107,9 @@ typedef struct {
 #if ECGEN_HAS_SIGN && !ECGEN_EDWARDS
     ecgen_nonce nonce;
 #endif
+#if ECGEN_SC_INV_STATE_WORDS && !ECGEN_CLAMPED_KEYS && (ECGEN_HAS_SIGN || ECGEN_HAS_VERIFY || ECGEN_HAS_GROUP)
+    ecgen_word inversion[ECGEN_SC_INV_STATE_WORDS];
+#endif
 #if ECGEN_TAU_LIMBS
     ecgen_tau_scratch tau;
 #endif

@@ -20,7 +20,9 @@ class StackWipe:
 def target_headers(target: Target, library: Library, wipe: StackWipe | None) -> dict[str, str]:
     """`wipe` is None for a build that handles no secret."""
     fields = library.fields
+    lent = library.find("sc_inv").facts.get("lent_words") if target.static_frames and "sc" in fields else None
+    types = {"target": target, "fe": fields["fe"].layout, "fields": fields.values(), "lent_words": lent}
     return {
-        TYPES_HEADER: render("field/types.h.j2", target=target, fe=fields["fe"].layout, fields=fields.values()),
+        TYPES_HEADER: render("field/types.h.j2", **types),
         "ecgen_settings.h": render("folder/settings.h.j2", target=target, word_bits=target.word_bits, stack_wipe=wipe),
     }

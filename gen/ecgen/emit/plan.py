@@ -85,6 +85,7 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
         compiler.price,
         target.kernel_bytes,
         target.bit_matrices,
+        target.static_frames,
     )
     library = Library(field, curve.order if curve and options.parts != {"field"} else None, scope)
     layouts = {name: arithmetic.layout for name, arithmetic in library.fields.items()}

@@ -31,6 +31,7 @@ class Scope:
     price: Callable[[Kernel], Price]
     kernel_bytes: int | None = None
     bit_matrices: bool = False
+    static_frames: bool = False
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ecgen_verify.claims import Claim, Fault
-from ecgen_verify.folder import Layout
+from ecgen_verify.folder import Folder, Layout, number
 from ecgen_verify.source.c.machine import Machine
 from ecgen_verify.source.c.memory import Cell, Object, Pointer, dereferenced, new_object
 from ecgen_verify.source.c.scope import Call
@@ -15,7 +15,7 @@ from ecgen_verify.source.c.types import Integer
 from ecgen_verify.source.dialects import Dialect
 from ecgen_verify.source.library import Library
 from ecgen_verify.specs.contracts import contract
-from ecgen_verify.specs.records import Parameter, element
+from ecgen_verify.specs.records import Parameter, Part, element
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,13 +37,22 @@ class Stored(NamedTuple):
 Operation = Callable[..., Sequence[Any]]  # from the operands that a routine reads to those that it writes
 
 
+def lent_words(folder: Folder, routine: str) -> int:
+    """Of the scratch that sc_inv may take as a third argument. It is a hint: the routine is proved with just so many,
+    and each caller to give as many."""
+    has_one = routine == "sc_inv" and routine in folder.routines
+    return number(folder.routines[routine].facts.get("lent_words", 0)) if has_one else 0
+
+
 def parameters(library: Library, routine: str) -> tuple[Parameter, ...]:
     folder = library.folder
     if re.fullmatch(r"\w\w_(inv|power_\w+)", routine):
         if routine[:2] not in folder.layouts:
             raise Fault(Claim.VALUE, f"the manifest does not say how {routine[:2]} is stored")
         layout = folder.layouts[routine[:2]]
-        return element(layout, "r", reads=False, writes=True), element(layout, "a")
+        words = lent_words(folder, routine)
+        state = [Parameter("state", (Part(words, None),), writes=True)] if words else []
+        return element(layout, "r", reads=False, writes=True), element(layout, "a"), *state
     return contract(folder, routine).parameters
 
 

@@ -127,15 +127,15 @@ class _Tracker(Caller):
 
     def check(self, formal: Sequence[Parameter], aliasing: Aliasing) -> None:
         routine, words, kind = self.routine, formal[0].words, self.routine[:2]
-        objects = {leader: self.object(formal[leader].name, words) for leader in aliasing}
-        operands = {}
-        for leader in aliasing[1:]:
+        objects = {leader: self.object(formal[leader].name, formal[leader].words) for leader in aliasing}
+        operands, read = {}, [leader for leader, each in zip(aliasing, formal, strict=True) if each.reads]
+        for leader in read:
             operands[leader] = Monomial(tuple(int(leader == i) for i in range(len(formal))))
             self.write(pointer_to(objects[leader]), kind, words, operands[leader])
             objects[leader].writable = leader == 0
         self.call(self.folder.symbol(routine), lambda _: [pointer_to(objects[leader]) for leader in aliasing])
         result = self.read(pointer_to(objects[0]), kind, words)
-        expected, q = self._power(routine, *(operands[i] for i in aliasing[1:])), self.folder.layouts[kind].field.q
+        expected, q = self._power(routine, *(operands[i] for i in read)), self.folder.layouts[kind].field.q
         if not isinstance(result, Monomial):
             raise Fault(Claim.VALUE, "the result is not a power of the operands", self.line)
         if result.normal(q) != expected.normal(q):

@@ -69,7 +69,9 @@ class DivstepInversion:
         return (1 << self.words[part] * self.bits) - 1
 
     def _inverse(self) -> Program:
-        field, state = self.field, replace(self.state, scratch=True)
+        # Scalars are inverted only where there is a workspace, which can hold the state for the time that it takes.
+        field, is_lent = self.field, self.field.scope.static_frames and self.field.layout.name == "sc"
+        state = replace(self.state, reads=False) if is_lent else replace(self.state, scratch=True)
         r, a = field.layout.result(), field.layout.element("a")
         batch = tuple(field.call(operation, state) for operation in ("divsteps", "divsteps_fg", "divsteps_de"))
         steps = (
@@ -77,8 +79,11 @@ class DivstepInversion:
             Loop(self.batches, batch),
             field.call("divsteps_finish", r, state),
         )
-        contract = (f"r = 1 / a, and 0 for 0, by {self.batches} batches of {self.steps} division steps", field.bounds)
-        return Program(field.name_of("inv"), contract, (r, a), (state,), steps, self._facts)
+        meaning = f"r = 1 / a, and 0 for 0, by {self.batches} batches of {self.steps} division steps"
+        if is_lent:
+            contract, facts = (f"{meaning}. Overwrites state", field.bounds), self._facts | {"lent_words": state.words}
+            return Program(field.name_of("inv"), contract, (r, a, state), (), steps, facts)
+        return Program(field.name_of("inv"), (meaning, field.bounds), (r, a), (state,), steps, self._facts)
 
     def _start(self) -> Kernel:
         a = self.field.layout.element("a")

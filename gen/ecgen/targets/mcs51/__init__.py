@@ -77,6 +77,7 @@ class Mcs51(Target):
     family = "defined(__SDCC)"
     most_alignment = 1
     short_of_code = True
+    static_frames = True
     word_products = tuple(WINDOWS)
     toolchain = Toolchain(
         "sdcc", "sdar", ("-mmcs51", "--model-large"), "targets/mcs51/Makefile.j2", "targets/mcs51/CMakeLists.txt.j2"

@@ -21,6 +21,7 @@ from ecgen_verify.functions.api import (
     contract,
     equal,
 )
+from ecgen_verify.source.calls import lent_words
 from ecgen_verify.source.programs import exponent_of
 
 
@@ -173,7 +174,8 @@ def sc_mul(c: Call, r: Place, a: Place, b: Place) -> None:
 
 
 @contract("sc_inv", proved_by=ITSELF)
-def sc_inv(c: Call, r: Place, a: Place) -> None:
+def sc_inv(c: Call, r: Place, a: Place, *state: Place) -> None:
     """R^2 / a."""
+    c.overwrites(*(c.buffer(each, lent_words(c.build.folder, c.name)) for each in state))
     scalars, factor = c.build.scalars, montgomery_factor(c)
     _computes(c, SCALAR, r, [a], lambda x: scalars.mul(scalars.mul(factor, factor), scalars.inv(x)))

@@ -99,11 +99,14 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #endif
 
 /* On one chain of doublings, with tables. A point with a comb adds its columns as the chain reaches them. A point
-   without one gets a table of odd multiples, and its scalar a non-adjacent form. */
+   without one gets a table of odd multiples, and its scalar a non-adjacent form: or one for each half, where an
+   endomorphism splits it. The chain has NAF_DIGITS positions. */
 
 /* Their places in verifier.naf and in `multiples`. */
 #define NAF_OF_Q 0
 #define NAF_OF_G (ECGEN_NAF_TABLES - 1)
+/* The place of the second half's form. It has no table of its own. */
+#define SECOND_NAF(which) ((which) + ECGEN_NAF_TABLES)
 
 #define NAF_RADIX   (1 << ECGEN_NAF_WIDTH)
 #define NAF_ENTRIES (1u << (ECGEN_NAF_WIDTH - 2))
@@ -111,9 +114,11 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define KEY_BLOCK_ENTRIES (1u << (ECGEN_KEY_TEETH - 1))
 #define KEY_BLOCK_DIGITS  (ECGEN_KEY_TEETH * ECGEN_KEY_COLUMNS)
 #define KEY_TOP_TOOTH     ((ECGEN_KEY_TEETH - 1) * ECGEN_KEY_COLUMNS)
+/* With two combs, the chain starts at the highest column. */
+#define COLUMN_POSITIONS (ECGEN_KEY_COLUMNS > ECGEN_COMB_LAST_COLUMN ? ECGEN_KEY_COLUMNS : ECGEN_COMB_LAST_COLUMN + 1)
 
-/* Gives ORDER_BITS + 1 digits, the lowest first, whose sum with powers of two is k. Each is 0, or odd and less than
-   NAF_RADIX / 2 in size. Overwrites `number`. */
+/* Needs k < 2^(NAF_DIGITS - 1). Gives NAF_DIGITS digits, the lowest first, whose sum with powers of two is k. Each is
+   0, or odd and less than NAF_RADIX / 2 in size. Overwrites `number`. */
 static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, const ecgen_sc ECGEN_RAM *k) ECGEN_STACKED
 {
     uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below: at most NAF_RADIX */
@@ -121,7 +126,7 @@ static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, cons
     ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, k);
     window = w->number[ECGEN_BYTE_OF_BIT(0)] & (NAF_RADIX - 1);
     /* Invariant: k = the digits so far + 2^(i - NAF_WIDTH) window + 2^i (k >> i). */
-    for (i = ECGEN_NAF_WIDTH; i <= ECGEN_ORDER_BITS + ECGEN_NAF_WIDTH; i++) {
+    for (i = ECGEN_NAF_WIDTH; i < ECGEN_NAF_DIGITS + ECGEN_NAF_WIDTH; i++) {
         int8_t digit = 0;
         if (window & 1)
             digit = (int8_t)((window >> (ECGEN_NAF_WIDTH - 1)) ? window - NAF_RADIX : window);
@@ -130,6 +135,20 @@ static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, cons
     }
 }
 
+#if ECGEN_NAF_SPLITS
+/* Gives the forms of k's halves in verifier.naf. Overwrites the phase and `number`. */
+static void recode_scalar(ecgen_workspace ECGEN_RAM *w, uint8_t which, const ecgen_sc ECGEN_RAM *k) ECGEN_STACKED
+{
+    ECGEN_TICK();
+    ecgen_split(w, k);
+    recode_naf(w, w->verifier.naf[which], &w->phase.scalars.halves[0]);
+    recode_naf(w, w->verifier.naf[SECOND_NAF(which)], &w->phase.scalars.halves[1]);
+}
+#else
+/* Gives the form of k in verifier.naf. Overwrites `number`. */
+#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k)
+#endif
+
 /* Needs x and y in q. Gives its odd multiples in multiples[which]. Overwrites p and q. */
 static void build_naf_table(ecgen_workspace ECGEN_RAM *w, uint8_t which) ECGEN_STACKED
 {
@@ -137,11 +156,18 @@ static void build_naf_table(ecgen_workspace ECGEN_RAM *w, uint8_t which) ECGEN_S
     ecgen_odd_multiples(&w->phase.group, &w->multiples[which], NAF_ENTRIES);
 }
 
-/* Adds to p the digit times the seed of multiples[which]. Overwrites q. */
+/* Adds to p the digit times the point that verifier.naf[which] multiplies. Overwrites q. */
 static void add_naf_digit(ecgen_workspace ECGEN_RAM *w, uint8_t which, int8_t digit) ECGEN_STACKED
 {
     if (digit) {
-        ecgen_multiples_get_var(&w->phase.group, &w->multiples[which], (uint8_t)((digit < 0 ? -digit : digit) >> 1));
+        const uint8_t entry = (uint8_t)((digit < 0 ? -digit : digit) >> 1);
+#if ECGEN_NAF_SPLITS
+        ecgen_multiples_get_var(&w->phase.group, &w->multiples[which % ECGEN_NAF_TABLES], entry);
+        if (which >= SECOND_NAF(0))
+            ecgen_endomorphism(&w->phase.group);
+#else
+        ecgen_multiples_get_var(&w->phase.group, &w->multiples[which], entry);
+#endif
         if (digit < 0)
             ecgen_multiple_negate_if(&w->phase.group, 1);
         ecgen_add_var(&w->phase.group, ECGEN_FROM_MULTIPLES);
@@ -164,15 +190,15 @@ static void add_key_column(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGE
 }
 
 /* Needs what ecgen_interleave_var does. Gives p = infinity, and the digits of each scalar. For G's comb they are in
-   verifier.number, for a key's in `number`, and otherwise in verifier.naf, with a table in `multiples`. Overwrites q.
- */
+   verifier.number, for a key's in `number`, and otherwise in verifier.naf, with a table in `multiples`.
+   Overwrites the phase. */
 static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key ECGEN_RAM *key) ECGEN_STACKED
 {
     (void)key;
 #if ECGEN_COMB_TEETH
     ecgen_recode_signs(w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
 #else
-    recode_naf(w, w->verifier.naf[NAF_OF_G], &w->verifier.u1);
+    recode_scalar(w, NAF_OF_G, &w->verifier.u1);
 #endif
 #if ECGEN_KEY_TEETH
     if (key)
@@ -180,7 +206,7 @@ static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepare
 #endif
 #if ECGEN_VERIFY_INTERLEAVED
     if (!key) {
-        recode_naf(w, w->verifier.naf[NAF_OF_Q], &w->k);
+        recode_scalar(w, NAF_OF_Q, &w->k);
         ecgen_get(&w->phase.group, &w->base);
         build_naf_table(w, NAF_OF_Q);
     }
@@ -193,10 +219,14 @@ static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepare
 }
 
 /* Needs verifier.u1, k, and Q of order n: as its comb in `key`, or if that is null in `base`.
-   Gives p = u1 * G + k * Q. Overwrites q, `number`, `multiples`, verifier.number and verifier.naf. */
+   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, verifier.number and verifier.naf. */
 void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key ECGEN_RAM *key) ECGEN_STACKED
 {
-    unsigned position = ECGEN_ORDER_BITS + 1;
+#if ECGEN_KEY_TEETH && ECGEN_COMB_TEETH
+    unsigned position = key ? COLUMN_POSITIONS : ECGEN_NAF_DIGITS;
+#else
+    unsigned position = ECGEN_NAF_DIGITS;
+#endif
     unsigned last = 0; /* where the last addition was, once there is one: doublings wait, since runs are cheaper */
 #if ECGEN_COMB_TEETH
     unsigned comb_column = ECGEN_COMB_LAST_COLUMN; /* the next; after column 0 it wraps around, and is not read */
@@ -205,6 +235,14 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
     /* Invariant: 2^last p is the part of the result that the digits and columns from `position` up give. */
     while (position--) {
         int8_t of_g, of_q = 0; /* a digit, or for a comb whether it has a column here */
+#if ECGEN_NAF_SPLITS
+        int8_t second_of_g = 0, second_of_q = 0;
+#if !ECGEN_COMB_TEETH
+        second_of_g = w->verifier.naf[SECOND_NAF(NAF_OF_G)][position];
+#endif
+        if (!key)
+            second_of_q = w->verifier.naf[SECOND_NAF(NAF_OF_Q)][position];
+#endif
 #if ECGEN_COMB_TEETH
         of_g = position == comb_column;
 #else
@@ -217,8 +255,13 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
         if (!key)
             of_q = w->verifier.naf[NAF_OF_Q][position];
 #endif
+#if ECGEN_NAF_SPLITS
+        if (!of_g && !of_q && !second_of_g && !second_of_q)
+            continue;
+#else
         if (!of_g && !of_q)
             continue;
+#endif
         if (last)
             ecgen_double_times(&w->phase.group, last - position);
         last = position;
@@ -237,6 +280,13 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
 #if ECGEN_VERIFY_INTERLEAVED
         if (!key)
             add_naf_digit(w, NAF_OF_Q, of_q);
+#endif
+#if ECGEN_NAF_SPLITS
+#if !ECGEN_COMB_TEETH
+        add_naf_digit(w, SECOND_NAF(NAF_OF_G), second_of_g);
+#endif
+        if (!key)
+            add_naf_digit(w, SECOND_NAF(NAF_OF_Q), second_of_q);
 #endif
     }
     ecgen_double_times(&w->phase.group, last);

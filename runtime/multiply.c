@@ -134,7 +134,7 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
     ecgen_fe_select(&s->p.y, &s->p.y, &s->t[0], &s->flag);
 }
 
-#elif ECGEN_WINDOW_TEETH && !ECGEN_TAU_LIMBS
+#elif ECGEN_WINDOW_TEETH && !ECGEN_TAU_LIMBS && !ECGEN_WINDOW_SPLITS
 
 /* Any point, by signed windows of a fixed width. */
 

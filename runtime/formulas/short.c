@@ -30,6 +30,23 @@ void ecgen_reflect(ecgen_group ECGEN_RAM *s)
     ecgen_fe_sub(&s->q.y, &s->t[0], &s->q.y);
 }
 
+#if ECGEN_A_IS_ZERO
+/* The root has order 3. */
+void ecgen_endomorphism(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_load(&s->t[0], &ecgen_endomorphism_root);
+    ecgen_fe_mul(&s->q.x, &s->q.x, &s->t[0]);
+}
+#else
+/* b is 0, and the root has order 4. */
+void ecgen_endomorphism(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_load(&s->t[0], &ecgen_endomorphism_root);
+    ecgen_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+    ecgen_fe_neg(&s->q.x, &s->q.x);
+}
+#endif
+
 /* The co-Z ladder of Hamburg, "Faster Montgomery and double-add ladders for short Weierstrass curves".
 
    The base P, A = mP and B = -(m + 1)P lie on one line. For some Z that is never stored, p holds A and q holds B as

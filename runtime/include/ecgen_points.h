@@ -55,6 +55,8 @@ void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_frobenius(ecgen_group ECGEN_RAM *s);
 /* Gives p = tau^4 p. */
 ECGEN_NO_INLINE void ecgen_frobenius_fourth(ecgen_group ECGEN_RAM *s);
+/* Needs an entry of a table made at run time in q. Gives q = lambda q, with the same z. */
+ECGEN_NO_INLINE void ecgen_endomorphism(ecgen_group ECGEN_RAM *s);
 /* Needs q in table form. Gives t[0] = the q.y of -q. */
 ECGEN_NO_INLINE void ecgen_negate(ecgen_group ECGEN_RAM *s);
 /* Needs a finite p. Gives t[0] = 0 just if q.x is its affine x. */
@@ -210,6 +212,7 @@ ECGEN_NO_INLINE void ecgen_window_get(ecgen_workspace ECGEN_RAM *w, unsigned top
 
 ECGEN_NO_INLINE void ecgen_double_and_add_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_ladder_run(ecgen_workspace ECGEN_RAM *w, unsigned bits) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_split(ecgen_workspace ECGEN_RAM *w, const ecgen_sc ECGEN_RAM *k) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_tau_sum(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;

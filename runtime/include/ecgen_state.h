@@ -113,6 +113,9 @@ typedef struct {
 #if ECGEN_TAU_LIMBS
     ecgen_tau_scratch tau;
 #endif
+#if ECGEN_HALF_BITS
+    ecgen_sc halves[2];
+#endif
 #if ECGEN_HAS_GROUP
     uint8_t padded[ECGEN_REDUCE_MAX_BYTES];
 #endif
@@ -164,8 +167,10 @@ typedef struct {
 #else
     ecgen_sc batch[ECGEN_BATCH];
 #endif
-#if ECGEN_NAF_TABLES
-    int8_t naf[ECGEN_NAF_TABLES][ECGEN_ORDER_BITS + 1];
+#if ECGEN_NAF_SPLITS
+    int8_t naf[2 * ECGEN_NAF_TABLES][ECGEN_NAF_DIGITS]; /* the first halves, then the second */
+#elif ECGEN_NAF_TABLES
+    int8_t naf[ECGEN_NAF_TABLES][ECGEN_NAF_DIGITS];
 #endif
 #if ECGEN_VERIFY_SEPARATELY
     ecgen_affine saved;

@@ -39,6 +39,12 @@ POINT_OPTIONS: tuple[Option, ...] = (
         (_AUTO, *(Choice(str(bits), f"{1 << bits - 1} points") for bits in range(2, 7))),
     ),
     Option(
+        "endomorphism",
+        "whether windows and non-adjacent forms split a scalar in two, on a curve with a = 0 or b = 0",
+        "auto",
+        (Choice("auto", "where the curve has one, and that is cheaper"), Choice("no", "never, for less code")),
+    ),
+    Option(
         "fixed_point",
         "how a secret multiplies the generator",
         "auto",

@@ -42,6 +42,11 @@ class Comb:
     def column_stride(self) -> int:
         return self.teeth if self.windowed else 1
 
+    @property
+    def last_column(self) -> int:
+        """Its lowest digit."""
+        return (self.columns - 1) * self.column_stride
+
     def tooth_weights(self) -> list[int]:
         """Of the first block."""
         return [1 << (tooth * self.tooth_stride) for tooth in range(self.teeth)]

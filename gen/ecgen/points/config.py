@@ -4,6 +4,7 @@ from ecgen.model.curve import Curve
 from ecgen.model.hashes import HASHES
 from ecgen.points.combs import Comb
 from ecgen.points.context import RuntimeContext
+from ecgen.points.endomorphism import Endomorphism
 from ecgen.points.methods import Methods, parts_with_methods
 from ecgen.points.shapes import Montgomery
 
@@ -36,6 +37,8 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
         config["Multiples of G"] = _generator(methods)
         config["Multiples of any point"] = _any_point(context, methods)
         config["Verifying"] = _verifying(context, methods)
+        if split := split_of(methods):
+            config["The endomorphism"] = _endomorphism(split)
         config["Memory"] = _memory(context, methods, flatten(config))
     elif context.options.hashes:
         config["The machine"] = {"X86_VECTORS": False}
@@ -109,7 +112,7 @@ def _generator(methods: Methods) -> dict[str, int]:
         macros |= {
             "COMB_TOOTH_STRIDE": method.comb.tooth_stride,
             "COMB_COLUMN_STRIDE": method.comb.column_stride,
-            "COMB_LAST_COLUMN": (method.comb.columns - 1) * method.comb.column_stride,
+            "COMB_LAST_COLUMN": method.comb.last_column,
             "COMB_GUARDED": method.guarded,
         }
     if method.digits:
@@ -122,6 +125,19 @@ def uses_any_point(methods: Methods) -> bool:
     signs_with_it = "sign" in parts and methods.fixed_point.name == "none"
     verifies_with_it = "verify" in parts and methods.verification.name == "separate"
     return bool(parts & {"ecdh", "group"}) or signs_with_it or verifies_with_it
+
+
+def split_of(methods: Methods) -> Endomorphism | None:
+    """The endomorphism, if the build uses it."""
+    verifies = "verify" in methods.costs.context.options.parts
+    return (methods.any_point.split if uses_any_point(methods) else None) or (
+        methods.verification.split if verifies else None
+    )
+
+
+def _endomorphism(split: Endomorphism) -> dict[str, int]:
+    halves = {"HALF_BITS": split.half_bits, "HALF_BYTES": split.half_bytes}
+    return halves | {"SPLIT_CHUNKS": split.chunks, "SPLIT_CHUNK_BYTES": split.chunk_bytes}
 
 
 def limb_type_bits(context: RuntimeContext) -> int:
@@ -139,6 +155,8 @@ def _any_point(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         macros["LADDER_MAY_START_AT_TWO"] = (order + order // 2).bit_length() > order.bit_length()
     if method.teeth:
         macros |= {"WINDOW_TEETH": method.teeth, "WINDOW_DIGITS": method.digits, "WINDOW_GUARDED": method.guarded}
+    if method.split:
+        macros["WINDOW_SPLITS"] = True
     if method.name == "tau":
         assert methods.koblitz is not None
         limb_bits = limb_type_bits(context) - _LIMB_SPARE_BITS
@@ -154,11 +172,16 @@ def _verifying(context: RuntimeContext, methods: Methods) -> dict[str, int]:
     # A non-adjacent form for the key, and one for G where it shares the doublings and has no comb.
     naf_of_g = (interleaved or key is not None) and methods.fixed_point.comb is None
     tables = int(interleaved) + int(naf_of_g)
+    # The chain of doublings starts at the highest digit or column. A form has one digit more than its scalar has bits.
+    tops = [comb.last_column for comb in (methods.fixed_point.comb, key) if comb]
+    tops.append(method.split.half_bits if method.split else curve.order.bit_length())
     return _comb("KEY", key) | {
         "KEY_ENTRIES": key.entries if key else 1,
         "VERIFY_INTERLEAVED": interleaved,
         "VERIFY_SEPARATELY": method.name == "separate",
         "NAF_TABLES": tables,
+        "NAF_SPLITS": method.split is not None,
+        "NAF_DIGITS": max(tops) + 1,
         "NAF_WIDTH": (method.teeth or methods.prepared.teeth) + 1 if tables else 0,
         "MATCH_BY_CANDIDATES": curve.field.q // curve.order < _MOST_CANDIDATES,
         "BATCH": 16 if context.word_bits == 64 else 4,
@@ -172,7 +195,9 @@ def _memory(context: RuntimeContext, methods: Methods, macros: dict[str, int]) -
     curve = methods.costs.curve
     number_bits = max(
         8 * max(curve.field.byte_length, curve.scalar_bytes) + 1,  # r + jn, until it passes q
-        macros["ORDER_BITS"] + get("NAF_WIDTH") + 1,
+        max(macros["ORDER_BITS"] + 1, get("NAF_DIGITS")) + get("NAF_WIDTH"),
+        get("WINDOW_SPLITS") * 8 * (2 * -(-get("WINDOW_DIGITS") // 8) + 1),
+        8 * get("SPLIT_CHUNKS") * get("SPLIT_CHUNK_BYTES"),
         1 + max(get("COMB_DIGITS"), get("KEY_DIGITS"), get("WINDOW_DIGITS")),
         get("TAU_LIMBS") * get("TAU_LIMB_BITS"),
         8 * get("ROOIJ_DIGITS") * get("ROOIJ_DIGIT_BYTES"),

@@ -10,7 +10,9 @@ from ecgen.model.curve import Curve, Point
 from ecgen.model.fields import Field
 from ecgen.points import answers
 from ecgen.points.combs import Comb
+from ecgen.points.config import split_of
 from ecgen.points.context import RuntimeContext
+from ecgen.points.endomorphism import Endomorphism
 from ecgen.points.koblitz import Koblitz
 from ecgen.points.methods import Methods
 
@@ -59,6 +61,8 @@ def curve_constants(context: RuntimeContext, methods: Methods, macros: Mapping[s
     found |= _points(methods) | curve.shape.constants()
     if methods.koblitz and macros["TAU_LIMBS"]:
         found |= _tau(methods.koblitz, macros["TAU_LIMBS"], macros["TAU_LIMB_BITS"])
+    if split := split_of(methods):
+        found |= _split(split, macros.get("WINDOW_DIGITS", 0), sc.factor)
     return found
 
 
@@ -130,4 +134,21 @@ def _tau(ring: Koblitz, limbs: int, limb_bits: int) -> dict[str, Constant]:
         "tau_conjugate": Constant("sc", "the coefficients of delta's conjugate, mod n", lambda: conjugate, True),
         "tau_basis": numbers("multiplication by delta / n, as a matrix by rows", ring.basis(limbs * limb_bits)),
         "tau_minus_delta": numbers("the coefficients of -delta", [-coefficient for coefficient in ring.delta]),
+    }
+
+
+def _split(split: Endomorphism, digits: int, factor: int) -> dict[str, Constant]:
+    n, eigenvalue = split.order, split.eigenvalue
+    half = pow(2, -1, n)
+    # It is added and not multiplied by, so it must be stored without the factor.
+    offset = (2**digits - 1) * (1 + eigenvalue) * half * pow(factor, -1, n) % n
+    basis = " and ".join(f"({x:#x}, {y:#x})" for x, y in split.basis)
+    weights = "y0 / n and y1 / n, at the place of each chunk from the highest down, mod 2^(8 HALF_BYTES)"
+    return {
+        "endomorphism_root": Constant.element("the root of unity in the endomorphism", lambda: split.root),
+        "split_minus_lambda": Constant.scalar(f"-lambda, for lambda = {eigenvalue:#x}", n - eigenvalue),
+        "split_duals": Constant("sc", f"y1 and -y0 mod n, for the basis\n   {basis}", lambda: split.duals, True),
+        "split_weights": Constant("sc", weights, lambda: split.weights, True),
+        "split_one_half": Constant.scalar("1 / 2 mod n", half),
+        "split_offset": Constant.scalar("(2^WINDOW_DIGITS - 1) (1 + lambda) / 2 mod n, without the factor", offset),
     }

@@ -72,6 +72,11 @@ class Costs:
         """What it takes more to make an addition right for every pair of points."""
         return self.doublings(1) + self.of(add=12)
 
+    @property
+    def splitting(self) -> float:
+        """Finding a scalar's halves: eight products mod n, and conversions to bytes and back."""
+        return self.of(mul=20, add=40)
+
     def normalization(self, points: int = 1) -> float:
         """Montgomery's trick shares one inversion, for three products a point."""
         if not self.coordinates.projective:

@@ -12,6 +12,7 @@ from ecgen.points.combs import Comb
 from ecgen.points.context import RuntimeContext
 from ecgen.points.coordinates import coordinates_for
 from ecgen.points.costs import Costs
+from ecgen.points.endomorphism import Endomorphism, endomorphism_of
 from ecgen.points.koblitz import Koblitz
 
 _LEAST_ORDER = 5
@@ -46,6 +47,7 @@ class Method:
     guarded: int = 0  # how many of the last additions may be exceptional
     comb: Comb | None = None
     fused: tuple[str, ...] = ()  # its own formulas that a target may fuse
+    split: Endomorphism | None = None  # which halves its scalars
 
 
 @dataclass(frozen=True)
@@ -109,6 +111,7 @@ class _Chooser:
         self.order, self.bits = costs.curve.order, costs.curve.order.bit_length()
         self.entry_bytes = 2 * costs.context.fe.bytes
         self.koblitz = Koblitz.recognise(costs.curve)
+        self.endomorphism = endomorphism_of(costs.curve) if self.options["endomorphism"] == "auto" else None
         self.all_teeth = _AUTO_TEETH if self.options["window"] == "auto" else (self.options.number("window"),)
 
     def choose(self) -> Methods:
@@ -136,7 +139,7 @@ class _Chooser:
             windows = list(self._windows())
             return windows[0] if self.options.looped else min(windows, key=lambda method: method.cost)
         ladder = Method("ladder", c.ladder, fused=("ladder_rung",))
-        candidates = [ladder, *self._windows(), *self._tau_windows()]
+        candidates = [ladder, *self._windows(), *self._split_windows(), *self._tau_windows()]
         if not self.options.constant_time:
             cost = self.bits * (c.doublings(1) + c.addition / 2) + c.entering + c.normalization()
             candidates.append(Method("double_and_add", cost))
@@ -153,6 +156,18 @@ class _Chooser:
             cost = comb.additions * (c.doublings(teeth) + c.table_addition + scan) + guarded * c.guard
             cost += c.odd_multiples(comb.entries) + c.normalization()
             yield Method("window", cost, teeth, comb.digits, guarded)
+
+    def _split_windows(self) -> Iterator[Method]:
+        c, split = self.costs, self.endomorphism
+        if split is None:
+            return
+        for teeth in self._odd_multiple_teeth():
+            digits, guarded, entries = split.digits(teeth), split.guarded(teeth), 1 << (teeth - 1)
+            windows = digits // teeth
+            cost = (windows - 1) * c.doublings(teeth) + (2 * windows - 1) * (c.table_addition + c.table_scan(entries))
+            cost += windows * c.formula("endomorphism") + 2 * guarded * c.guard
+            cost += c.splitting + c.odd_multiples(entries) + c.normalization()
+            yield Method("window", cost, teeth, digits, guarded, split=split)
 
     def _tau_windows(self) -> Iterator[Method]:
         c, ring = self.costs, self.koblitz
@@ -241,13 +256,19 @@ class _Chooser:
             Method("naf", together, naf.teeth),
             Method("bits", self.bits * (c.doublings(1) + c.addition) + c.entering),
         ]
+        if split := self.endomorphism:
+            # The columns of G's comb may reach higher than the halves do.
+            spared = self.bits - max(split.half_bits, comb.last_column if comb else 0)
+            extra = c.splitting + split.half_bits / (naf.teeth + 2) * c.formula("endomorphism")
+            cost = together - c.doublings(spared) + extra * (1 if comb else 2)
+            candidates.append(Method("naf", cost, naf.teeth, split=split))
         if c.curve.form != "edwards":
             candidates.append(Method("separate", apart))
         return min(self._wanted("verification", candidates, "bits"), key=lambda method: method.cost)
 
     def _prepared(self, fixed_point: Method, verification: Method) -> Method:
         c, naf, of_g = self.costs, self._naf(), fixed_point.comb
-        shared = (of_g.columns - 1) * of_g.column_stride if of_g else self.bits
+        shared = of_g.last_column if of_g else verification.split.half_bits if verification.split else self.bits
 
         def cost(comb: Comb) -> float:
             additions = comb.additions * c.addition + (of_g.additions * c.addition if of_g else naf.cost)

@@ -12,6 +12,7 @@ from sympy import integer_nthroot, primerange
 from ecgen_verify.claims import Claim, Fault, Result, Status
 from ecgen_verify.curves import BinaryCurve, Curve, Point, a24_of, montgomery_of
 from ecgen_verify.group.answers import answer_check
+from ecgen_verify.group.endomorphism import endomorphism_of
 from ecgen_verify.revisions import FIRST_PROVED_REVISION
 from ecgen_verify.source.c.machine import Machine
 from ecgen_verify.source.calls import stored_value
@@ -206,6 +207,7 @@ _CHECKS: dict[str, Callable[[_Constant], None]] = {
     "comb_table": _comb,
     "rooij_table": lambda c: c.are_points(rooij_entries(c.setting, c.doubled)),
     "root_of_unity": _root_of_unity,
+    "endomorphism_root": lambda c: c.are_elements(endomorphism_of(c.curve).root),
     "trace_mask": _trace_mask,
     "power_sums": _power_sums,
     "trace_one": lambda c: c.require(c.trace(c.element()) == 1, "its trace is not 1"),
@@ -223,6 +225,7 @@ _CHECKS: dict[str, Callable[[_Constant], None]] = {
 # The proof of a function that reads one of these takes it as it is, and so holds it to the standard.
 _JUDGED_BY_READERS = re.compile(
     r"chacha_sigma in .*|(inner|outer) in sha256_zero_key|initial_hash|certificate_domain|message_lengths|hello"
+    r"|split_(duals|weights|minus_lambda|one_half|offset)"
 )
 
 

@@ -46,9 +46,10 @@ class Law(ABC):
         self.assume_nonzero(self.symbols["z1"], self.symbols["z2"])
 
     def _name_coefficients(self, curve: Curve) -> None:
-        self.a, self.b = self._name(curve.a, self.symbols["a"]), self._name(curve.b, self.symbols["b"])
+        self.a, self.b = self.name(curve.a, self.symbols["a"]), self.name(curve.b, self.symbols["b"])
 
-    def _name(self, value: int, symbol: Function) -> Function:
+    def name(self, value: int, symbol: Function) -> Function:
+        """What stands for this constant from now on."""
         return self._constants.setdefault(value, self.functions.of(value) if value < self.p else symbol)
 
     def constant(self, value: int) -> Function | None:
@@ -153,8 +154,8 @@ class BinaryLaw(Law):
     def _name_coefficients(self, curve: Curve) -> None:
         """The ladder reads the square root of b, so the symbol stands for that root."""
         root = curve.field.pow(curve.b, curve.field.q // 2)
-        self.root_b = self._name(root, self.symbols["b"])
-        self._name(curve.b, self.root_b**2)
+        self.root_b = self.name(root, self.symbols["b"])
+        self.name(curve.b, self.root_b**2)
         super()._name_coefficients(curve)
 
     def left(self, point: Point) -> Function:

@@ -63,6 +63,7 @@ KEEPS: dict[str, tuple[str, ...]] = {
     "add_chudnovsky": ("q", "zz"),
     "negate": ("p", "q", "zz"),
     "negate_multiple": ("p", "q", "zz"),
+    "endomorphism": ("p", "q.z", "zz"),
     "frobenius": ("q",),
     "frobenius_fourth": ("q",),
     "unscale": ("q", "zz", "t[2]", "t[3]"),

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from functools import partial
 
+from ecgen_verify.group.endomorphism import endomorphism_of
 from ecgen_verify.group.functions import Function
 from ecgen_verify.group.law import Point, ShortLaw
 from ecgen_verify.group.signatures import MOVES, Form, moves
@@ -119,6 +120,16 @@ def _frobenius(s: SymbolicState, power: int) -> None:
     s.leaves({f"p.{name}": value**power for name, value in zip("xyz", coordinates, strict=True)})
 
 
+def _endomorphism(s: SymbolicState) -> None:
+    """In Jacobian coordinates too, scaling X or Y scales x or y."""
+    assert s.library.folder.curve is not None
+    scales_x, root, _ = endomorphism_of(s.library.folder.curve)
+    x, y, factor = s.law.symbols["u"], s.law.symbols["v"], s.law.name(root, s.law.symbols["slope"])
+    s.given({"q.x": x, "q.y": y})
+    s.run()
+    s.leaves({"q.x": x * factor, "q.y": y} if scales_x else {"q.x": -x, "q.y": y * factor})
+
+
 def _unscale(s: SymbolicState) -> None:
     x, y = s.system.table_form(_accumulator(s))
     s.given({"t[0]": s["p.z"] ** -1})
@@ -175,6 +186,7 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "add_chudnovsky": _ADDITION,
     "frobenius": (partial(_frobenius, power=2),),
     "frobenius_fourth": (partial(_frobenius, power=16),),
+    "endomorphism": (_endomorphism,),
     "unscale": (_unscale,),
     "compare_x": (partial(_compare, equal=True), partial(_compare, equal=False)),
     "curve_right": (_equation,),

@@ -11,7 +11,7 @@ from ecgen.emit.namesakes import namesake_warnings
 from ecgen.emit.render import render
 from ecgen.emit.runtime.data import data_texts
 from ecgen.points import constants, roots, schemes
-from ecgen.points.config import configure, flatten, uses_any_point
+from ecgen.points.config import configure, flatten, split_of, uses_any_point
 from ecgen.points.context import RuntimeContext
 from ecgen.points.methods import Methods, choose_methods
 from ecgen.points.shapes import Montgomery
@@ -68,4 +68,6 @@ def _choices(methods: Methods) -> dict[str, str]:
         choices["any_point"] = methods.any_point.name
     if "verify" in options.parts:
         choices["verification"] = methods.verification.name
+    if split_of(methods):
+        choices["endomorphism"] = "yes"
     return choices

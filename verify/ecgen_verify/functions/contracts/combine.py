@@ -22,6 +22,7 @@ from ecgen_verify.functions.api import (
     equal,
     wide,
 )
+from ecgen_verify.functions.contracts.endomorphism import halves_of, lattice_of
 from ecgen_verify.functions.contracts.points import power_of_two
 from ecgen_verify.functions.contracts.prepared import PREPARED, block_entries, entry_multiple
 from ecgen_verify.functions.points.algebra import INFINITY, SIGNED, Atom, G, Linear, Point, atom
@@ -82,7 +83,8 @@ def recode_naf(c: Call, w: Place, digits: Place, k: Place) -> None:
 @group_contract("add_naf_digit")
 def add_naf_digit(c: Call, w: Place, which: Number, digit: Number) -> None:
     s, width, digit = w.phase.group, c.build.setting("NAF_WIDTH"), bits(digit, 8)
-    point, entries = given_point(c, SCALED, s.p), given_table(c, w.multiples[c.fixed(which)], 1 << (width - 2))
+    is_second_half, table = divmod(c.fixed(which), c.build.setting("NAF_TABLES"))
+    point, entries = given_point(c, SCALED, s.p), given_table(c, w.multiples[table], 1 << (width - 2))
     c.needs(is_digit(width, digit), "the digit is 0, or odd and small enough for the table")
     by_digit = {0: INFINITY} | {
         sign * (2 * i + 1): each.times(sign) for i, each in enumerate(entries) for sign in (1, -1)
@@ -96,7 +98,7 @@ def add_naf_digit(c: Call, w: Place, which: Number, digit: Number) -> None:
         addend = entries[0].times(Linear.of(atom(digit, SIGNED)))
     c.overwrites(s)
     c.run()
-    gives_point(c, SCALED, s.p, point + addend)
+    gives_point(c, SCALED, s.p, point + addend.times(lattice_of(c).eigenvalue if is_second_half else 1))
 
 
 def _adds_column(c: Call, s: Place, comb: Comb, number: Place, column: Number, base: Point) -> None:
@@ -189,21 +191,28 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
         c.fail("the key is not null")
     u1, k = c.given(w.verifier.u1, SCALAR), c.given(w.k, SCALAR)
     key = c.given(prepared, PREPARED) if has_comb else given_point(c, PLAIN, w.base)
+    wanted = G.times(u1) + key.times(k)
     c.overwrites(*_scratch_of_sums(w))
 
-    def spelling(loop: Loop, base: Point, scalar: Term, comb: Comb | None, number: Place) -> Spelling:
+    def spelt(loop: Loop, base: Point, scalar: Term, comb: Comb | None, number: Place) -> list[Spelling]:
         if comb is not None:
-            return in_columns(loop, base, scalar, comb, loop.get(number, NUMBER))
-        if loop.assuming:
-            loop.deduce(Naf.of(loop, scalar).facts_at(loop.get(loop.local("position")) - 1))
-        return in_naf(loop, base, scalar)
+            return [in_columns(loop, base, scalar, comb, loop.get(number, NUMBER))]
+        parts = [(base, scalar)]
+        if setting("NAF_SPLITS"):
+            parts = list(zip((base, base.times(lattice_of(c).eigenvalue)), halves_of(loop, scalar), strict=True))
+        for _, part in parts if loop.assuming else ():
+            loop.deduce(Naf.of(loop, part).facts_at(loop.get(loop.local("position")) - 1))
+        return [in_naf(loop, *part) for part in parts]
 
     def summed_so_far(loop: Loop) -> tuple[Term, Point, Term]:
         """Doublings wait: p must yet be doubled as often as `last` lies above `position`."""
         position, last = (loop.result(loop.local(each)) for each in ("position", "last"))
         of_g, of_key = Comb.of_generator(c) if setting("COMB_TEETH") else None, Comb.of_key(c) if has_comb else None
-        spellings = [spelling(loop, G, u1, of_g, w.verifier.number), spelling(loop, key, k, of_key, w.number)]
-        horner = Horner(spellings, c.build.scalars.q.bit_length() + 1)
+        spellings = [*spelt(loop, G, u1, of_g, w.verifier.number), *spelt(loop, key, k, of_key, w.number)]
+        horner = Horner(spellings, loop.split(loop.entry("position")))
+        if setting("NAF_SPLITS"):
+            loop.require(same(loop, horner.total, wanted), "the halves do not sum to their scalars")
+            loop.deduce(name(horner.total) == name(wanted))
         loop.ensures(at_most(position, horner.length), "`position` is a position")
         loop.ensures(any_of(equal(last, 0), at_most(position, last)), "`last` is not below `position`")
         if of_g is not None:
@@ -225,7 +234,7 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
 
     c.loop(c.name, 0, summed_so_far, overwrites=[s])
     c.run()
-    gives_point(c, SCALED, s.p, G.times(u1) + key.times(k))
+    gives_point(c, SCALED, s.p, wanted)
 
 
 def _is_next_column(loop: Loop, comb: Comb, column: Number, position: Number) -> None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import z3
 
-from ecgen_verify.functions.api import Context, Number, Term, Truth, all_of, at_most, bits, equal, known
+from ecgen_verify.functions.api import Context, Number, Term, Truth, all_of, at_most, below, bits, equal, known
 from ecgen_verify.functions.points.algebra import INFINITY, POINT, SIGNED, Atom, Linear, Point, atom
 from ecgen_verify.functions.points.knowledge import name, same
 from ecgen_verify.functions.standards.naf import Naf
@@ -84,7 +84,10 @@ def in_bits(c: Context, base: Point, scalar: Term) -> Spelling:
 
 
 def in_naf(c: Context, base: Point, scalar: Term) -> Spelling:
+    """The scalar is below n."""
     naf = Naf.of(c, scalar)
+    if naf.length <= c.build.scalars.q.bit_length():
+        c.require(below(scalar, 1 << (naf.length - 1)), "a scalar has too many bits for its non-adjacent form")
     return Spelling(base, scalar, naf.length, lambda position: atom(naf.digit(position), SIGNED))
 
 
@@ -110,10 +113,13 @@ class Horner:
     def partial_sum(self, position: Number) -> Term:
         return z3.Function("partial_sum", z3.BitVecSort(POSITION_BITS), POINT)(bits(position, POSITION_BITS))
 
+    @property
+    def total(self) -> Point:
+        return sum((each.base.times(each.scalar) for each in self.spellings), INFINITY)
+
     def note_ends(self, c: Context) -> None:
         c.require(all(each.length <= self.length for each in self.spellings), "a scalar has too many digits")
-        total = sum((each.base.times(each.scalar) for each in self.spellings), INFINITY)
-        c.deduce(all_of(self.partial_sum(self.length) == name(INFINITY), self.partial_sum(0) == name(total)))
+        c.deduce(all_of(self.partial_sum(self.length) == name(INFINITY), self.partial_sum(0) == name(self.total)))
 
     def prove_step(self, c: Context, position: Term, above: Point, now: Point, meanings: dict[Atom, Linear]) -> None:
         """Proves that `now` is the partial sum at the position, if `above` is the one above it.

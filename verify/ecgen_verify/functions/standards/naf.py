@@ -40,7 +40,7 @@ def is_digit(width: int, digit: Term) -> Truth:
 
 @dataclass(frozen=True)
 class Naf:
-    """Of a k below n. Its `length` digits, times their powers of two, sum to k."""
+    """Of a k below 2^(length - 1). Its `length` digits, times their powers of two, sum to k."""
 
     k: Term
     width: int
@@ -48,7 +48,8 @@ class Naf:
 
     @staticmethod
     def of(c: Context, k: Term) -> "Naf":
-        width, scalar_bits = c.build.setting("NAF_WIDTH"), c.build.scalars.q.bit_length()
+        width = c.build.setting("NAF_WIDTH")
+        scalar_bits = (c.build.setting("NAF_DIGITS") or c.build.scalars.q.bit_length() + 1) - 1
         c.require(2 <= width <= 8 and _ends_in_time(width, scalar_bits), f"no form of width {width} suits a byte")
         return Naf(k, width, scalar_bits + 1)
 

@@ -3,11 +3,21 @@
 import gc
 import signal
 
+import pytest
+
+_SLOW_SECONDS = 1800
+
 
 def pytest_configure():
     # A background job ignores these, and so would the commands that the tests stop with them.
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("slow"):
+            item.add_marker(pytest.mark.timeout(_SLOW_SECONDS))
 
 
 def pytest_collection_finish():

@@ -1,3 +1,3 @@
 """Specialised, proved, constant-time elliptic-curve code. Everything but the command line is private."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

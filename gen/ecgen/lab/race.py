@@ -20,12 +20,13 @@ from ecgen.lab.tools import Tool, run
 from ecgen.model.curve import Curve
 from ecgen.model.fields import BinaryField, PrimeField
 from ecgen.points.answers import curve_answers
-from ecgen.points.clamped import Agreement, Signatures
+from ecgen.points.clamped import Agreement, Signatures, key_bytes
 from ecgen.resources import data_folder
 
 _CARGO = Tool("cargo", "get Rust 1.85 or later by rustup, and apt-get install libclang-dev")
 METHOD = "one process, contenders interleaved, the minimum of many short batches"
 _OURS, _OPENSSL = "ecgen", "OpenSSL"
+_PEER_KEY_BYTES = 32  # of the one Montgomery curve and the one Edwards curve that libsodium and AWS-LC have
 _SAMPLES = 63  # enough that no branch predictor learns them
 
 
@@ -48,7 +49,7 @@ def race(folder: Folder, seconds: float = 1.5, *, peers: bool = False) -> list[R
     if curve is None or folder.parts == {"field"}:
         return []
     compiler = shlex.split(os.environ.get("CC", "cc"))
-    source, libraries = _clamped_program(folder, curve) if curve.has_clamped_keys else _program(folder, curve, peers)
+    source, libraries = (_clamped_program if curve.has_clamped_keys else _program)(folder, curve, peers)
     if "-lcrypto" in libraries and not _has_header(compiler, "openssl/ec.h"):
         raise MissingToolError("OpenSSL's headers are not installed; on Debian: apt-get install libssl-dev")
     with TemporaryDirectory(prefix="ecgen-race-") as scratch:
@@ -58,9 +59,19 @@ def race(folder: Folder, seconds: float = 1.5, *, peers: bool = False) -> list[R
         return _rows(run([program, str(seconds)]).decode())
 
 
-def _clamped_program(folder: Folder, curve: Curve) -> tuple[str, list[str]]:
-    values = {"prefix": folder.prefix, "parts": folder.parts, "ecdh": function_name(curve, "ecdh")}
-    return render("race/clamped.c.j2", samples=_clamped_samples(curve), **values), ["-lcrypto"]
+def _clamped_program(folder: Folder, curve: Curve, peers: bool) -> tuple[str, list[str]]:
+    fits = key_bytes(curve) == curve.field.byte_length == _PEER_KEY_BYTES
+    sodium, aws_lc = fits and find_library("sodium"), fits and peers
+    source = render(
+        "race/clamped.c.j2",
+        prefix=folder.prefix,
+        parts=folder.parts,
+        ecdh=function_name(curve, "ecdh"),
+        samples=_clamped_samples(curve),
+        sodium=sodium,
+        libraries=["libsodium"] * bool(sodium) + ["AWS-LC"] * aws_lc,
+    )
+    return source, ["-lcrypto"] + ["-ldl"] * bool(sodium) + ([str(_peers())] if aws_lc else [])
 
 
 def _program(folder: Folder, curve: Curve, peers: bool) -> tuple[str, list[str]]:

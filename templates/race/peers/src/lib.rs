@@ -1,6 +1,7 @@
 //! Enters AWS-LC and c-xs233 in the race, where they have the curve. The race has one thread.
 
 mod aws_lc;
+mod curve25519;
 mod xs233;
 
 use std::ffi::{c_char, c_int, CStr};

@@ -12,7 +12,7 @@ CELLS = 200
 
 BASE_PACKAGES = gcc libc6-dev python3-venv
 TEST_PACKAGES = $(BASE_PACKAGES) $(if $(shell command -v cargo),,cargo-web) \
-	g++ git cmake clang clang-19 libclang-rt-dev valgrind openssl libssl-dev libsecp256k1-dev python3-dev \
+	g++ git cmake clang clang-19 libclang-rt-dev valgrind openssl libssl-dev libsecp256k1-dev libsodium23 python3-dev \
 	gcc-$(shell gcc -dumpversion)-multilib qemu-user qemu-system-arm gcc-arm-none-eabi libnewlib-arm-none-eabi \
 	gcc-aarch64-linux-gnu libc6-dev-arm64-cross llvm-19 gcc-avr avr-libc simavr libsimavr-dev libelf-dev \
 	gcc-riscv64-unknown-elf qemu-system-misc gcc-m68k-linux-gnu sdcc sdcc-libraries sdcc-ucsim

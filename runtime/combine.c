@@ -105,6 +105,7 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 /* Their places in verifier.naf and in `multiples`. */
 #define NAF_OF_Q 0
 #define NAF_OF_G (ECGEN_NAF_TABLES - 1)
+#define NAF_OF_R 1 /* EdDSA's commitment has a form only where G has a comb */
 /* The place of the second half's form. It has no table of its own. */
 #define SECOND_NAF(which) ((which) + ECGEN_NAF_TABLES)
 
@@ -200,6 +201,11 @@ static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepare
 #else
     recode_scalar(w, NAF_OF_G, &w->verifier.u1);
 #endif
+#if ECGEN_NAF_SHORTENS
+    recode_scalar(w, NAF_OF_R, &w->verifier.multiplier);
+    ecgen_get(&w->phase.group, &w->verifier.commitment);
+    build_naf_table(w, NAF_OF_R);
+#endif
 #if ECGEN_KEY_TEETH
     if (key)
         ecgen_recode_signs(w->number, &w->k, ECGEN_KEY_DIGITS);
@@ -220,6 +226,9 @@ static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepare
 
 /* Needs verifier.u1, k, and Q of order n: as its comb in `key`, or if that is null in `base`.
    Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, verifier.number and verifier.naf. */
+#if ECGEN_NAF_SHORTENS
+/* Here it needs verifier.multiplier and verifier.commitment too, and p gains their product. */
+#endif
 void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key ECGEN_RAM *key) ECGEN_STACKED
 {
 #if ECGEN_KEY_TEETH && ECGEN_COMB_TEETH
@@ -258,6 +267,9 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
 #if ECGEN_NAF_SPLITS
         if (!of_g && !of_q && !second_of_g && !second_of_q)
             continue;
+#elif ECGEN_NAF_SHORTENS
+        if (!of_g && !of_q && !w->verifier.naf[NAF_OF_R][position])
+            continue;
 #else
         if (!of_g && !of_q)
             continue;
@@ -281,7 +293,9 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
         if (!key)
             add_naf_digit(w, NAF_OF_Q, of_q);
 #endif
-#if ECGEN_NAF_SPLITS
+#if ECGEN_NAF_SHORTENS
+        add_naf_digit(w, NAF_OF_R, w->verifier.naf[NAF_OF_R][position]);
+#elif ECGEN_NAF_SPLITS
 #if !ECGEN_COMB_TEETH
         add_naf_digit(w, SECOND_NAF(NAF_OF_G), second_of_g);
 #endif

@@ -118,9 +118,14 @@ void ecgen_start_challenge(ecgen_eddsa_hash ECGEN_RAM *hash, const uint8_t *sig,
    A need not have order n, so reducing k may change k * A, but only by a point that the cofactor removes. */
 int ecgen_check_equation(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
+#if ECGEN_NAF_SHORTENS
+    ecgen_shorten_var(w);
+    ecgen_combine_var(w);
+#else
     ecgen_combine_var(w);
     ecgen_get(&w->phase.group, &w->verifier.commitment);
     ecgen_add_var(&w->phase.group, ECGEN_FROM_AFFINE);
+#endif
     return ecgen_has_small_order_var(&w->phase.group) ? ECGEN_OK : ECGEN_ERROR_SIGNATURE;
 }
 

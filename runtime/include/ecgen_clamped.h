@@ -95,6 +95,7 @@ int ecgen_read_signature(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, const
     ECGEN_STACKED;
 void ecgen_start_challenge(ecgen_eddsa_hash ECGEN_RAM *hash, const uint8_t *sig, const uint8_t *pub, uint8_t form,
                            const uint8_t *context, uint8_t context_len) ECGEN_STACKED;
+void ecgen_shorten_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;
 int ecgen_check_equation(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;
 #endif
 

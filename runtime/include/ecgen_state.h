@@ -95,6 +95,14 @@ typedef struct {
 } ecgen_tau_scratch;
 #endif
 
+#if ECGEN_NAF_SHORTENS
+typedef struct {
+    ecgen_sc remainder, factor;
+    ecgen_word leading; /* the remainder's highest bits */
+    uint32_t length;    /* of the remainder, in bits */
+} ecgen_euclid_row;
+#endif
+
 /* The scratch of arithmetic mod n. */
 typedef struct {
     ecgen_sc a;
@@ -112,6 +120,9 @@ typedef struct {
 #endif
 #if ECGEN_TAU_LIMBS
     ecgen_tau_scratch tau;
+#endif
+#if ECGEN_NAF_SHORTENS
+    ecgen_euclid_row rows[2];
 #endif
 #if ECGEN_HALF_BITS
     ecgen_sc halves[2];
@@ -166,6 +177,9 @@ typedef struct {
     ecgen_affine commitment; /* -R */
 #else
     ecgen_sc batch[ECGEN_BATCH];
+#endif
+#if ECGEN_NAF_SHORTENS
+    ecgen_sc multiplier; /* of the commitment */
 #endif
 #if ECGEN_NAF_SPLITS
     int8_t naf[2 * ECGEN_NAF_TABLES][ECGEN_NAF_DIGITS]; /* the first halves, then the second */

@@ -168,6 +168,7 @@ def test_the_race_and_the_examples(name, tmp_path):
     folder = shutil.copytree(build(name, "c", tables="1K"), tmp_path / name)
     rows = race(Folder.open(folder), 0.1)
     assert [row.operation for row in rows if row.ratio] == ["sign", "verify", "ecdh"][-1 if name == "x25519" else 0 :]
+    assert all(list(row.peers) == ["libsodium"] for row in rows)
     said = run("make", "--silent", "demo", *["demo-handshake"] * (name == "ed25519"), cwd=folder)
     assert ("same secret" if name == "x25519" else 'answered "hello, sealed"') in said
 

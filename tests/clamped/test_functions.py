@@ -38,7 +38,7 @@ def test_every_contract_holds(curve, options):
         ("ed25519", "has_small_order_var", r"(_COFACTOR_BITS)", r"\1 - 1", "has_small_order_var"),
         ("ed25519", "read_signature", r"if \(!e_bytes_less", "if (0 && !e_bytes_less", "verify_message"),
         ("ed25519", "read_edwards_key", r"return e_has_small", "return 0 && e_has_small", "check_public_key"),
-        ("ed25519", "check_equation", r"e_add_var\([^;]*;", "", "check_equation"),
+        ("ed25519", "check_equation", r"e_has_small_order_var\([^)]*\)", "1", "check_equation"),
         ("ed25519", "start_hash", r"= context_len", "= context_len & 127", "sign_prehashed"),
         ("ed25519", "sign_in_form", r"key->prefix", "key->pub", "sign_message"),
         ("ed25519", "verify_final", r"e_wipe\([^;]*;", "", "verify_final"),
@@ -53,3 +53,18 @@ def test_a_planted_fault(curve, place, pattern, replacement, contract, tmp_path)
     result = own_proof(folder, contract)
     assert result.status is Status.FAILED
     assert "not proved" not in result.detail
+
+
+@pytest.mark.parametrize(
+    ("function", "pattern", "replacement", "contract"),
+    [
+        ("e_shorten_var", r"e_sc_mul\(&w->verifier.u1[^;]*;", "", "check_equation"),
+        ("find_multiplier_var", r"if \(!e_bytes_any", "if (0 && !e_bytes_any", "find_multiplier_var"),
+        ("reduce_row_var", r"shift >= E_WORD_BITS", "shift > E_WORD_BITS", "find_multiplier_var"),
+        ("e_interleave_var", r" && !w->verifier.naf\[NAF_OF_R\]\[position\]", "", "interleave_var"),
+    ],
+)
+def test_a_fault_in_shortening_the_scalars(function, pattern, replacement, contract, tmp_path):
+    folder = copy_of(folder_of("ed25519", parts="verify", tables="8K", word=32), tmp_path)
+    edit(folder, function, pattern, replacement)
+    assert own_proof(folder, contract).status is Status.FAILED

@@ -30,7 +30,7 @@ C_FILES = {
     "ecgen_group.c": ("Points and scalars.", ["group.c"]),
     "ecgen_hash.c": ("Hashes.", ["compression.c", "sha*.c", "keccak.c"]),
     "ecgen_ecdsa.c": ("Signatures.", ["sign.c", "rfc6979_sha*.c", "combine.c", "verify.c", "der.c"]),
-    "ecgen_eddsa.c": ("Signatures.", ["eddsa_sign.c", "combine.c", "eddsa_verify.c"]),
+    "ecgen_eddsa.c": ("Signatures.", ["eddsa_sign.c", "combine.c", "shorten.c", "eddsa_verify.c"]),
     "ecgen_handshake.c": ("The handshake, and sealed records.", ["generated/profile.c", "cipher.c", "handshake.c"]),
     "ecgen_selftest.c": ("The self-test.", ["selftest_clamped.c", "selftest.c"]),
 }

@@ -169,9 +169,9 @@ def _verifying(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         return {"NAF_TABLES": 0, "KEY_TEETH": 0}
     method, key, curve = methods.verification, methods.prepared.comb, methods.costs.curve
     interleaved = method.name == "naf"
-    # A non-adjacent form for the key, and one for G where it shares the doublings and has no comb.
+    # A non-adjacent form for the key, and one for G where it shares the doublings and has no comb; or for R.
     naf_of_g = (interleaved or key is not None) and methods.fixed_point.comb is None
-    tables = int(interleaved) + int(naf_of_g)
+    tables = int(interleaved) + int(naf_of_g) + int(method.shortens)
     # The chain of doublings starts at the highest digit or column. A form has one digit more than its scalar has bits.
     tops = [comb.last_column for comb in (methods.fixed_point.comb, key) if comb]
     tops.append(method.split.half_bits if method.split else curve.order.bit_length())
@@ -181,6 +181,7 @@ def _verifying(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         "VERIFY_SEPARATELY": method.name == "separate",
         "NAF_TABLES": tables,
         "NAF_SPLITS": method.split is not None,
+        "NAF_SHORTENS": method.shortens,
         "NAF_DIGITS": max(tops) + 1,
         "NAF_WIDTH": (method.teeth or methods.prepared.teeth) + 1 if tables else 0,
         "MATCH_BY_CANDIDATES": curve.field.q // curve.order < _MOST_CANDIDATES,

@@ -77,6 +77,16 @@ class Costs:
         """Finding a scalar's halves: eight products mod n, and conversions to bytes and back."""
         return self.of(mul=20, add=40)
 
+    @property
+    def can_shorten(self) -> bool:
+        """It takes a second table, for which the narrow machines lack the RAM, and half a scalar must exceed a word."""
+        return self.context.word_bits >= 32 and self.curve.order.bit_length() > 3 * self.context.word_bits
+
+    @property
+    def shortening(self) -> float:
+        """Half of Euclid's algorithm on two scalars, in C."""
+        return self.of(mul=8, add=3 * self.curve.order.bit_length())
+
     def normalization(self, points: int = 1) -> float:
         """Montgomery's trick shares one inversion, for three products a point."""
         if not self.coordinates.projective:

@@ -48,6 +48,7 @@ class Method:
     comb: Comb | None = None
     fused: tuple[str, ...] = ()  # its own formulas that a target may fuse
     split: Endomorphism | None = None  # which halves its scalars
+    shortens: bool = False  # it multiplies EdDSA's equation by what makes the scalars of the key and of R half as long
 
 
 @dataclass(frozen=True)
@@ -262,6 +263,10 @@ class _Chooser:
             extra = c.splitting + split.half_bits / (naf.teeth + 2) * c.formula("endomorphism")
             cost = together - c.doublings(spared) + extra * (1 if comb else 2)
             candidates.append(Method("naf", cost, naf.teeth, split=split))
+        if c.curve.form == "edwards" and comb and c.can_shorten:
+            spared = self.bits - max(self.bits // 2 + 2, comb.last_column)
+            cost = together - c.doublings(spared) + c.odd_multiples(1 << (naf.teeth - 1)) + c.shortening
+            candidates.append(Method("naf", cost, naf.teeth, shortens=True))
         if c.curve.form != "edwards":
             candidates.append(Method("separate", apart))
         return min(self._wanted("verification", candidates, "bits"), key=lambda method: method.cost)

@@ -191,7 +191,10 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
         c.fail("the key is not null")
     u1, k = c.given(w.verifier.u1, SCALAR), c.given(w.k, SCALAR)
     key = c.given(prepared, PREPARED) if has_comb else given_point(c, PLAIN, w.base)
-    wanted = G.times(u1) + key.times(k)
+    further = []
+    if setting("NAF_SHORTENS"):
+        further = [(given_point(c, PLAIN, w.verifier.commitment), c.given(w.verifier.multiplier, SCALAR))]
+    wanted = sum((point.times(scalar) for point, scalar in further), G.times(u1) + key.times(k))
     c.overwrites(*_scratch_of_sums(w))
 
     def spelt(loop: Loop, base: Point, scalar: Term, comb: Comb | None, number: Place) -> list[Spelling]:
@@ -209,6 +212,7 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
         position, last = (loop.result(loop.local(each)) for each in ("position", "last"))
         of_g, of_key = Comb.of_generator(c) if setting("COMB_TEETH") else None, Comb.of_key(c) if has_comb else None
         spellings = [*spelt(loop, G, u1, of_g, w.verifier.number), *spelt(loop, key, k, of_key, w.number)]
+        spellings += [each for term in further for each in spelt(loop, *term, None, w.number)]
         horner = Horner(spellings, loop.split(loop.entry("position")))
         if setting("NAF_SPLITS"):
             loop.require(same(loop, horner.total, wanted), "the halves do not sum to their scalars")

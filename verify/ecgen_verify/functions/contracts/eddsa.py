@@ -13,6 +13,7 @@ from ecgen_verify.functions.api import (
     Place,
     Term,
     Truth,
+    all_of,
     below,
     bits,
     equal,
@@ -24,6 +25,8 @@ from ecgen_verify.functions.contracts.agreement import draws_key
 from ecgen_verify.functions.contracts.hashing import given_bytes
 from ecgen_verify.functions.contracts.kernels import montgomery_factor
 from ecgen_verify.functions.contracts.private_keys import Refusal, given_string, status_after, succeeds
+from ecgen_verify.functions.contracts.subgroup import counts_points
+from ecgen_verify.functions.points.algebra import G, Point
 from ecgen_verify.functions.points.forms import PLAIN, given_point, gives_point
 from ecgen_verify.functions.points.registers import edwards_contract
 from ecgen_verify.functions.standards import rfc8032
@@ -152,7 +155,22 @@ def check_equation(c: Call, w: Place) -> None:
     key, commitment = (-given_point(c, PLAIN, each) for each in (w.base, w.verifier.commitment))
     if c.proving:
         c.deduce(rfc8032.definition_of_satisfies(s, k, key, commitment))
+    if c.proving and c.build.setting("NAF_SHORTENS"):
+        c.before("interleave_var", lambda at, *_: _is_a_multiple(at, w, s, k, key, commitment))
     _returns(c, w, _verdict(c, rfc8032.satisfies(s, k, key, commitment)))
+
+
+def _is_a_multiple(at: Cut, w: Place, s: Term, k: Term, key: Point, commitment: Point) -> None:
+    """Of the equation, by some t that the prime n does not divide. The cofactor takes every point into the subgroup,
+    where factors count mod n. So it takes either both sums to the identity, or neither."""
+    scalars = at.build.scalars
+    t, ts, tk = (at.get(each, SCALAR) for each in (w.verifier.multiplier, w.verifier.u1, w.k))
+    at.require(all_of(below(0, t), scalars.in_range(t)), "the multiplier may be 0 mod n")
+    for product, scalar in ((ts, s), (tk, k)):
+        at.require(scalars.congruent(at, product, scalars.mul(t, scalar)), "a scalar is not multiplied as R is")
+    counts_points(at)
+    multiple = G.times(ts) - key.times(tk) - commitment.times(t)
+    at.deduce(rfc8032.has_small_order(multiple) == rfc8032.satisfies(s, k, key, commitment))
 
 
 @edwards_contract("check_public_key")

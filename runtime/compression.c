@@ -1,14 +1,16 @@
-/* The compression functions of SHA-2 (FIPS 180-4). */
+/* The initial values of SHA-2 (FIPS 180-4) and, unless they are generated, its compression functions. */
 #include "ecgen_internal.h"
 
 #if ECGEN_HAS_SHA256 && !ECGEN_EXTERNAL_SHA256
 
+const uint32_t ECGEN_ROM ecgen_sha256_initial[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
+                                                    0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
+
+#if !ECGEN_GENERATED_ROUNDS
+
 /* SHA-256's. The message schedule rolls through the block in place. */
 
 #define ROTATE_32(x, n) (((x) >> (n)) | ((x) << (32 - (n))))
-
-const uint32_t ECGEN_ROM ecgen_sha256_initial[8] = {0x6a09e667, 0xbb67ae85, 0x3c6ef372, 0xa54ff53a,
-                                                    0x510e527f, 0x9b05688c, 0x1f83d9ab, 0x5be0cd19};
 
 const uint32_t ECGEN_ROM ecgen_sha256_constants[64] = {
     0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4, 0xab1c5ed5,
@@ -112,8 +114,9 @@ void ecgen_sha256_compress(ecgen_sha256_state ECGEN_RAM *state)
 
 #endif
 
-/* The compression function of SHA-384 and SHA-512. Each of their 64-bit words is stored as two of 32 bits, the high
-   one first. The message schedule rolls through the block in place. */
+#endif
+
+/* SHA-384 and SHA-512. Each of their 64-bit words is stored as two of 32 bits, the high one first. */
 
 #if ECGEN_HAS_SHA384 && !ECGEN_EXTERNAL_SHA384
 const uint32_t ECGEN_ROM ecgen_sha384_initial[16] = {
@@ -128,6 +131,8 @@ const uint32_t ECGEN_ROM ecgen_sha512_initial[16] = {
     0x510e527f, 0xade682d1, 0x9b05688c, 0x2b3e6c1f, 0x1f83d9ab, 0xfb41bd6b, 0x5be0cd19, 0x137e2179,
 };
 #endif
+
+#if !ECGEN_GENERATED_ROUNDS
 
 const uint32_t ECGEN_ROM ecgen_sha512_constants[160] = {
     0x428a2f98, 0xd728ae22, 0x71374491, 0x23ef65cd, 0xb5c0fbcf, 0xec4d3b2f, 0xe9b5dba5, 0x8189dbbc, 0x3956c25b,
@@ -303,5 +308,7 @@ void ecgen_sha512_rounds(uint32_t ECGEN_RAM *chain, uint32_t ECGEN_RAM *block)
     }
     add_to_chain(chain, working); /* after a multiple of 8 rounds, each name is back in its place */
 }
+
+#endif
 
 #endif

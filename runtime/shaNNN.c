@@ -15,6 +15,20 @@ void ecgen_shaNNN_init(ecgen_shaNNN_state ECGEN_RAM *state)
     state->bytes_high = 0;
 }
 
+#define SHANNN_WORD_AT(b) (((uint32_t)(b)[0] << 24) | ((uint32_t)(b)[1] << 16) | ((uint32_t)(b)[2] << 8) | (b)[3])
+
+/* Four words a turn: beside generated rounds, a loop's own instructions would be a tenth of the hash. */
+static void shaNNN_take_block(uint32_t ECGEN_RAM *block, const uint8_t *message)
+{
+    const uint8_t *end = message + ECGEN_SHANNN_BLOCK_BYTES;
+    for (; message != end; message += 16, block += 4) {
+        block[0] = SHANNN_WORD_AT(message);
+        block[1] = SHANNN_WORD_AT(message + 4);
+        block[2] = SHANNN_WORD_AT(message + 8);
+        block[3] = SHANNN_WORD_AT(message + 12);
+    }
+}
+
 /* Takes bytes up to the end of the block, and returns how many. */
 static uint8_t shaNNN_fill(ecgen_shaNNN_state ECGEN_RAM *state, const uint8_t *message, size_t length)
 {
@@ -23,11 +37,18 @@ static uint8_t shaNNN_fill(ecgen_shaNNN_state ECGEN_RAM *state, const uint8_t *m
     uint8_t count = (uint8_t)(ECGEN_SHANNN_BLOCK_BYTES - used), i = 0;
     if (length < count)
         count = (uint8_t)length;
+#if ECGEN_GENERATED_ROUNDS
+    if (count == ECGEN_SHANNN_BLOCK_BYTES) {
+        shaNNN_take_block(state->block, message);
+        state->bytes_low += count;
+        state->bytes_high += !state->bytes_low;
+        return count;
+    }
+#endif
     /* Invariant of what follows: the block holds `used` bytes, of which the last i are from this message. */
 #if ECGEN_WORD_BITS >= 32
     for (; !(used & 3) && i + 4 <= count; i += 4, used += 4, message += 4)
-        state->block[used >> 2] =
-            ((uint32_t)message[0] << 24) | ((uint32_t)message[1] << 16) | ((uint32_t)message[2] << 8) | message[3];
+        state->block[used >> 2] = SHANNN_WORD_AT(message);
 #endif
     for (; i < count; i++, used++) {
         word = (word << 8) | *message++;

@@ -120,12 +120,18 @@ static inline int ecgen_no_tail_call(int result)
 
 /* A compression function folds the block into the chain, and may destroy the block. */
 #if ECGEN_HAS_SHA256 && !ECGEN_EXTERNAL_SHA256
+#if ECGEN_GENERATED_ROUNDS
+#define ecgen_sha256_compress(state) ecgen_sha256_rounds((state)->chain, (state)->block)
+#else
 extern const uint32_t ECGEN_ROM ecgen_sha256_constants[64];
 ECGEN_NO_INLINE void ecgen_sha256_compress(ecgen_sha256_state ECGEN_RAM *state);
 #endif
+#endif
 #if (ECGEN_HAS_SHA384 && !ECGEN_EXTERNAL_SHA384) || (ECGEN_HAS_SHA512 && !ECGEN_EXTERNAL_SHA512)
+#if !ECGEN_GENERATED_ROUNDS
 extern const uint32_t ECGEN_ROM ecgen_sha512_constants[160];
 ECGEN_NO_INLINE void ecgen_sha512_rounds(uint32_t ECGEN_RAM *chain, uint32_t ECGEN_RAM *block);
+#endif
 #define ecgen_sha384_compress(state) ecgen_sha512_rounds((state)->chain, (state)->block)
 #define ecgen_sha512_compress(state) ecgen_sha512_rounds((state)->chain, (state)->block)
 #endif

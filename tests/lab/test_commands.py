@@ -142,6 +142,17 @@ def test_compare_sets_looped_against_unrolled(tmp_path):
     assert not {"b", "script", "link", "img"} & set(page.tags) and not {"src", "href"} & set(page.attributes)
 
 
+def test_compare_and_bench_report_a_hash(tmp_path):
+    arguments = (saved(FIELD), "--target", "cortex-m4", "--set", "hashes=sha256", "--json", tmp_path / "j")
+    assert ecgen("compare", *arguments).exit_code == 0
+    generated, in_c = (each["timings"]["sha256"] for each in json.loads((tmp_path / "j").read_text())["variants"])
+    assert 2048 * 30 < generated["cycles"] < in_c["cycles"] / 2
+
+    folder = build(saved(FIELD), "c", hashes="sha256,sha512", sha256="external")
+    assert re.search(r"sha512, 2,048 B +\d", ecgen("bench", folder, "--only", "sha512").stdout)
+    assert "this build has no sha256" in ecgen("bench", folder, "--only", "sha256").stderr
+
+
 def test_compare_says_why_a_variant_is_left_out():
     result = ecgen("compare", saved(FIELD), "--target", "cortex-m4", "--vary", "inversion=fermat,montgomery")
     assert (result.exit_code, "needs timing=variable" in result.stdout) == (0, True)

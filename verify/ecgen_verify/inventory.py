@@ -8,6 +8,7 @@ from ecgen_verify.folder import Folder, Routine
 from ecgen_verify.machine.assembly import assemble
 from ecgen_verify.machine.targets import TARGETS
 from ecgen_verify.source.library import Library
+from ecgen_verify.specs.compression import HASH_OF, compression_parameters
 from ecgen_verify.specs.contracts import contract
 
 _ROUTINE = re.compile(
@@ -48,8 +49,11 @@ def _routine(library: Library, name: str, in_assembly: bool) -> Routine:
         called = (each.removeprefix(f"{folder.prefix}_") for each in found[1].piece.mentions)
         if any(map(_ROUTINE.fullmatch, called)) or "_power_" in name:
             return Routine(name, file, "program", (), facts)
-    derived = contract(replace(folder, routines={name: Routine(name, file, "kernel", (), facts)}), name)
-    parameters = tuple({"name": each.name, "words": each.words} for each in derived.parameters)
+    if name in HASH_OF and not found:
+        derived = compression_parameters(name, folder.word_bits)
+    else:
+        derived = contract(replace(folder, routines={name: Routine(name, file, "kernel", (), facts)}), name).parameters
+    parameters = tuple({"name": each.name, "words": each.words} for each in derived)
     return Routine(name, file, "kernel", parameters, facts)
 
 
@@ -75,7 +79,8 @@ def take_inventory(folder: Folder) -> Inventory:
             faults[path.name] = Fault(Claim.DEFINED, f"is assembly that the target {folder.target} does not have")
     named = (symbol.removeprefix(start) for symbols in kinds.values() for symbol in symbols if symbol.startswith(start))
     routines = {}
-    for name in sorted({*folder.routines, *filter(_ROUTINE.fullmatch, named)} - faults.keys()):
+    compressions = (name for name in HASH_OF if folder.symbol(name) in assembled)  # in C they are no routines
+    for name in sorted({*folder.routines, *filter(_ROUTINE.fullmatch, named), *compressions} - faults.keys()):
         try:
             routines[name] = _routine(library, name, folder.symbol(name) in assembled)
         except Fault as fault:

@@ -9,6 +9,7 @@ from ecgen_verify.cbmc.check import CLAIM as CBMC
 from ecgen_verify.cbmc.parsers import check_parser, parsers
 from ecgen_verify.cbmc.routines import check_routine
 from ecgen_verify.claims import Claim, Fault, Result
+from ecgen_verify.functions.symmetric.kernels import prove_compression
 from ecgen_verify.functions.tasks import Contracts
 from ecgen_verify.group.constants import constants, prove_constant, unchecked_constant
 from ecgen_verify.group.formulas import CLAIMS as FORMULA_CLAIMS
@@ -25,6 +26,7 @@ from ecgen_verify.source.gcd import check_gcd, is_gcd
 from ecgen_verify.source.kernels import prove_c_kernel
 from ecgen_verify.source.library import Library
 from ecgen_verify.source.programs import STEPS, prove_program
+from ecgen_verify.specs.compression import HASH_OF
 from ecgen_verify.tasks import PREMISES, Task
 
 _HEAVY = ("_mul", "_sqr", "_mul_wide", "_divsteps", "_divsteps_de", "_encode", "_decode")
@@ -53,6 +55,9 @@ def _routines(inventory: Inventory, seconds: float) -> Iterator[Task]:
             yield Task(name, "programs", tuple(Claim), partial(prove_conversion, library, name))
         elif routine.kind == "program":
             yield Task(name, "programs", (*Claim, STEPS), partial(prove_program, library, name))
+        elif name in HASH_OF:
+            run = partial(prove_assembly, folder, name, seconds, prove_compression)
+            yield Task(name, "kernels", tuple(Claim), run, weight=1)
         elif is_assembly(folder, name):
             run = partial(prove_assembly, folder, name, seconds)
             yield Task(name, "kernels", tuple(Claim), run, ("cpu_features",), name.endswith(_HEAVY))

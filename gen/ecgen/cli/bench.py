@@ -10,9 +10,19 @@ from ecgen.cli.shared import OUTPUT_FILE, folders_argument, note, write_json
 from ecgen.cli.tables import duration, print_table
 from ecgen.errors import UnfitError
 from ecgen.lab import race
-from ecgen.lab.bench import OPERATIONS, main_operations, operations_of, size_of, stack_of_each_function, time_operation
+from ecgen.lab.bench import (
+    HASHED_BYTES,
+    ON_THE_CURVE,
+    OPERATIONS,
+    main_operations,
+    operations_of,
+    size_of,
+    stack_of_each_function,
+    time_operation,
+)
 from ecgen.lab.folder import Folder
 from ecgen.lab.rig import Rig, open_rig
+from ecgen.model.hashes import HASHES
 
 
 def _timings(rig: Rig, operations: list[str], clock_hz: float) -> dict[str, dict[str, float]]:
@@ -35,7 +45,7 @@ def _sizes(rig: Rig, operations: list[str]) -> dict[str, dict[str, int]]:
 
 
 def _race(folder: Folder, operations: list[str], peers: bool) -> list[dict[str, Any]]:
-    rows = race.race(folder, peers=peers) if any(not name.startswith("fe_") for name in operations) else []
+    rows = race.race(folder, peers=peers) if ON_THE_CURVE.intersection(operations) else []
     return [
         {"operation": row.operation, "microseconds": row.ours, "ratio": row.ratio}
         | {"peers": {**({"OpenSSL": row.openssl} if row.openssl else {}), **row.peers}}
@@ -43,10 +53,14 @@ def _race(folder: Folder, operations: list[str], peers: bool) -> list[dict[str, 
     ]
 
 
+def _title(operation: str) -> str:
+    return f"{operation}, {HASHED_BYTES:,} B" if operation in HASHES else operation
+
+
 def _show(path: Path, report: dict[str, Any]) -> None:
     clock = report.get("clock_hz")
     rows = [
-        [name, *([f"{row['cycles']:,}"] if clock else []), duration(row["seconds"]), f"{row['stack']:,}"]
+        [_title(name), *([f"{row['cycles']:,}"] if clock else []), duration(row["seconds"]), f"{row['stack']:,}"]
         for name, row in report["operations"].items()
     ]
     heads = ["operation", *(["cycles", f"time at {clock / 1e6:g} MHz"] if clock else ["time"]), "stack, B"]
@@ -89,7 +103,7 @@ def command(
     """Measure the time, stack, code, tables and RAM of each DIR."""
     reports = []
     for path, folder in [(path, Folder.open(path)) for path in folders]:
-        operations = operations_of(folder.description.form, folder.parts, only)
+        operations = operations_of(folder.description.form, folder.options, only)
         with open_rig(path) as rig:
             clock_hz = clock * 1e6 if clock else rig.board.clock_hz
             report: dict[str, Any] = {"prefix": folder.prefix, "target": folder.target, "method": rig.board.method}

@@ -16,10 +16,11 @@ from ecgen.cli.shared import (
 )
 from ecgen.cli.tables import print_table, progress
 from ecgen.errors import CheckError, InputError
-from ecgen.lab.bench import OPERATIONS, main_operations, operations_of
+from ecgen.lab.bench import OPERATIONS, main_operations, operations_of, own_hashes
 from ecgen.lab.boards import board_for
 from ecgen.lab.compare import best_tradeoffs, combinations, page
 from ecgen.lab.variants import Study, Variant
+from ecgen.model.hashes import HASHES
 from ecgen.model.option import Setting
 from ecgen.model.resolve import check_settings_apply, resolve
 
@@ -61,11 +62,13 @@ def command(
     """Build, test and measure variants of CURVE side by side: by default, unrolled against looped."""
     description = load_description(curve)
     check_settings_apply(settings, [target])
-    parts = resolve(description, target, settings).parts
-    linked = operations_of(description.form, parts, wanted) if wanted else main_operations(parts)
-    timed = list(dict.fromkeys([*linked, *([] if wanted else ["fe_mul"])]))
-    study, variants = Study(description, target, settings, timed, linked), []
+    options = resolve(description, target, settings)
+    linked = operations_of(description.form, options.values, wanted) if wanted else main_operations(options.parts)
     choices = combinations(vary, description.field.kind, target)
+    # Of the hashes, one that every variant has.
+    hashes = [] if {"parts", "hashes", *HASHES}.intersection(choices[0]) else own_hashes(options.values)[:1]
+    timed = list(dict.fromkeys([*linked, *([] if wanted else ["fe_mul", *hashes])]))
+    study, variants = Study(description, target, settings, timed, linked), []
     with progress() as show:
         for number, choice in enumerate(choices, 1):
             show(f"[{number}/{len(choices)}] {Variant(choice).label}")

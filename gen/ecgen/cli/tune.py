@@ -5,7 +5,7 @@ import click
 from ecgen.cli.shared import TARGET, complete_curve, load_description, settings_option
 from ecgen.cli.tables import progress
 from ecgen.errors import CheckError
-from ecgen.lab.bench import OPERATIONS, PARTS, main_operations, operations_of
+from ecgen.lab.bench import PARTS, main_operations, operations_of
 from ecgen.lab.boards import board_for
 from ecgen.lab.tune import Budget, Tuner, ram_of
 from ecgen.lab.variants import Study
@@ -25,7 +25,7 @@ def _size(ctx: click.Context, param: click.Parameter, text: str | None) -> int |
 @click.option("--target", required=True, type=TARGET)
 @click.option("--flash", metavar="BYTES", callback=_size, help="Most bytes of code and tables, such as 32K.")
 @click.option("--ram", metavar="BYTES", callback=_size, help="Most bytes of workspace, static data and stack.")
-@click.option("--for", "wanted", multiple=True, type=click.Choice(OPERATIONS), help="Default: sign, verify and ecdh.")
+@click.option("--for", "wanted", multiple=True, type=click.Choice(tuple(PARTS)), help="Default: sign, verify and ecdh.")
 @settings_option
 def command(
     curve: str, target: str, flash: int | None, ram: int | None, wanted: tuple[str, ...], settings: list[Setting]
@@ -38,7 +38,7 @@ def command(
     description = load_description(curve)
     check_settings_apply(settings, [target])
     options = resolve(description, target, settings)
-    timed = operations_of(description.form, options.parts, wanted) if wanted else main_operations(options.parts)
+    timed = operations_of(description.form, options.values, wanted) if wanted else main_operations(options.parts)
     linked = list(dict.fromkeys([*timed, *main_operations(options.parts)]))
     if wanted and options.parts == default_parts(description):
         linked = timed

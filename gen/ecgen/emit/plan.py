@@ -10,6 +10,7 @@ from ecgen.emit.headers import StackWipe, target_headers
 from ecgen.emit.runtime import plan_runtime
 from ecgen.fields.library import Library
 from ecgen.fields.scope import Price, Scope
+from ecgen.ir.compression import compression_kernels
 from ecgen.ir.formula import Fused
 from ecgen.ir.routine import Kernel, Routine
 from ecgen.model.cores import CORES
@@ -100,5 +101,6 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
     library.add_factors(runtime.factors)
     fused = fused_formulas(runtime, target, library)
     routines = library.closure(runtime.routines | FIELD_API)
+    routines += [kernel for kernel in compression_kernels(target.word_bits) if kernel.name in runtime.code.missing]
     kernels = [compiler.compile(routine) for routine in routines if isinstance(routine, Kernel)]
     return Plan(description, options, target, library, runtime, routines, kernels, fused)

@@ -95,7 +95,7 @@ class Buffer:
     """A pointer parameter, or scratch memory in the routine's frame."""
 
     name: str
-    type: str  # the C type pointed to, less the prefix: fe, fe_wide, sc, fp or word
+    type: str  # the C type pointed to, less the prefix: fe, fe_wide, sc, fp or word; or uint32_t
     words: int
     reads: bool = True
     writes: bool = False

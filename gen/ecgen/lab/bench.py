@@ -1,7 +1,7 @@
 """Measures a built folder through its public API: time, stack, and the size of what an image links."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 from ecgen.errors import CheckError, InputError, UnfitError
@@ -14,6 +14,7 @@ from ecgen.lab.reference import Reference, der_signature
 from ecgen.lab.rig import Rig
 from ecgen.lab.script import WORKSPACE, Argument, Object, Out, Reply, Script
 from ecgen.model.curve import Curve
+from ecgen.model.hashes import HASHES
 from ecgen.points.clamped import Agreement, Signatures, key_bytes
 
 _FIELD = ("fe_add", "fe_sub", "fe_mul", "fe_sqr", "fe_inv")
@@ -28,7 +29,9 @@ PARTS = {
     "ecdh": {"ecdh"},
     "handshake": {"handshake"},  # the user's side, from start to finish
 }
-OPERATIONS = tuple(PARTS)
+OPERATIONS = (*PARTS, *HASHES)
+ON_THE_CURVE = frozenset(PARTS) - set(_FIELD)
+HASHED_BYTES = 2048
 _ONLY_ECDSA = ("sign_raw", "sign_presigned", "verify_prepared")
 _HOST_BATCHES = 40
 
@@ -52,9 +55,16 @@ class Size:
         return self.code + self.tables
 
 
-def operations_of(form: str, parts: frozenset[str], wanted: Sequence[str] = ()) -> list[str]:
+def own_hashes(options: Mapping[str, str]) -> list[str]:
+    """Those of a build that the product does not supply."""
+    return [name for name in HASHES if name in options.get("hashes", "").split(",") and options[name] == "builtin"]
+
+
+def operations_of(form: str, options: Mapping[str, str], wanted: Sequence[str] = ()) -> list[str]:
+    parts = set(options["parts"].split(","))
     lacking = () if form == "weierstrass" else _ONLY_ECDSA
     built = [operation for operation, needed in PARTS.items() if needed & parts and operation not in lacking]
+    built += own_hashes(options)
     if missing := [operation for operation in wanted if operation not in built]:
         raise InputError(f"this build has no {missing[0]}; its operations are {', '.join(built)}")
     return list(wanted) or built
@@ -82,6 +92,9 @@ class _Workload:
 
     def prepare(self, script: Script, operation: str, repeat: int = 1) -> Callable[[], list[Reply]]:
         """Adds any set-up to the script, and returns what adds the measured calls."""
+        if operation in HASHES:
+            arguments = (Out(HASHES[operation].digest_bytes), hashlib.shake_128().digest(HASHED_BYTES), HASHED_BYTES)
+            return lambda: [script.call(operation, WORKSPACE, *arguments, returns="void")]
         return self._field(script, operation, repeat) if operation in _FIELD else self._curve(script, operation)
 
     def _field(self, script: Script, operation: str, repeat: int) -> Callable[[], list[Reply]]:

@@ -16,7 +16,13 @@ from ecgen.model.description import Description
 from ecgen.model.option import Setting
 from ecgen.model.resolve import resolve
 
-_SECTION_OF = {"keygen": "keys", "sign_raw": "presign", "sign_presigned": "presign", "verify_prepared": "prepared"}
+_SECTION_OF = {
+    "keygen": "keys",
+    "sign_raw": "presign",
+    "sign_presigned": "presign",
+    "verify_prepared": "prepared",
+    "sha256": "hash",
+}
 
 
 @dataclass
@@ -58,7 +64,7 @@ class Study:
                 writer.write(build, folder := Path(scratch) / "build")
                 with open_rig(folder) as rig:
                     variant.choices = rig.folder.manifest["choices"]
-                    operations = partial(operations_of, self.description.form, rig.folder.parts)
+                    operations = partial(operations_of, self.description.form, rig.folder.options)
                     variant.size = size_of(rig, operations(self.linked))
                     variant.failure = self._test(rig) if test else ""
                     if not variant.failure and (most_flash is None or variant.size.flash <= most_flash):

@@ -82,6 +82,7 @@ class Target(ABC):
     bit_matrices: bool = False  # it lowers `Linear`
     unroll_limit: int = 4096  # a field whose multiply takes more word products than this gets loops
     kernel_bytes: int | None = None  # `auto` avoids a method whose kernel is longer, so that an image fits
+    compiles_hashes: bool = False  # it takes a `Compression`; otherwise the runtime's C serves
     short_of_code: bool = False  # the address space leaves no room for a routine that gains little
     static_frames: bool = False  # a function's variables hold their RAM for good, and are never wiped
     runtime_stack_bytes: int = 512  # what the frames of the optimised C take, between a public function and a routine

@@ -23,10 +23,11 @@ BUILDS = {
     "wide": ("secp160r1", "x86-64", {"hashes": ALL_HASHES, "handshake": "compact"}),
     "small": ("secp160r1", "c", {"word": 8, "variant": "looped", "hashes": "sha256,sha384", "sha384": "external"}),
 }
+ROUNDS_IN_C = ("secp160r1", "cortex-m0", {"hashes": ALL_HASHES, "variant": "looped", "parts": "field"})
 
 
 def _folder(name):
-    curve, target, options = BUILDS[name]
+    curve, target, options = ROUNDS_IN_C if name == "looped" else BUILDS[name]
     return build(curve, target, prefix="e", **options)
 
 
@@ -102,10 +103,12 @@ def _slow(*case):
 
 # The build, the contract, the function to edit if it is another, a pattern, and its replacement.
 FAULTS = {
-    "a rotation": ("narrow", "sha256_compress", "", r"\(e, 25\)", "(e, 24)"),
-    "one word in 2^32": ("narrow", "sha256_compress", "", r"h = g;", "h = g + (e == 0x5eed1234);"),
+    "a rotation": ("looped", "sha256_compress", "", r"\(e, 25\)", "(e, 24)"),
+    "one word in 2^32": ("looped", "sha256_compress", "", r"h = g;", "h = g + (e == 0x5eed1234);"),
     "a lane": ("wide", "sha256_compress", "e_hash.c", "2, 3, 0, 1", "3, 2, 0, 1"),
     "a count past 4 GiB": ("narrow", "sha256_fill", "", r"state->bytes_high\+\+", "(void)0"),
+    "a whole block's count": ("narrow", "sha256_fill", "", r"\+= !state->bytes_low", "+= 0"),
+    "a word of a whole block": ("narrow", "sha256_take_block", "", r"message \+ 8", "message + 7"),
     "a length past 512 MiB": ("narrow", "sha256_pad", "sha256_append_length", ">> 29", ">> 30"),
     "a key of just one block": ("narrow", "hmac_sha256_whole", "e_hmac_sha256_whole", "key_len >", "key_len >="),
     "a stored midstate": ("narrow", "sha256_zero_key", "", "0x361d45a6", "0x361d45a7"),
@@ -121,7 +124,7 @@ FAULTS = {
 }
 SLOW_FAULTS = {
     "a rare carry": ("wide", "poly_multiply", "", r"p->spare\[1\] \+= [^;]*;", ""),
-    "a carry between halves": ("narrow", "sha512_rounds", "add_halves", "~after", "after"),
+    "a carry between halves": ("looped", "sha512_rounds", "add_halves", "~after", "after"),
     "padding that just fits": ("narrow", "sha384_pad", "e_sha384_pad", "taken >", "taken >="),
     "the 256th block": ("narrow", "hkdf_sha256", "e_hkdf_sha256", "255", "256"),
     "the second block": ("narrow", "sha256_expand", "", "block > 1", "block > 2"),
@@ -134,7 +137,7 @@ SLOW_FAULTS = {
     "the wrong key": ("narrow", "handshake_write", "write_static", "h->priv", "h->ephemeral"),
 }
 HARMLESS = {
-    "another Ch": ("narrow", "sha256_compress", "", r"g \^ \(e & \(f \^ g\)\)", "(e & f) | (~e & g)"),
+    "another Ch": ("looped", "sha256_compress", "", r"g \^ \(e & \(f \^ g\)\)", "(e & f) | (~e & g)"),
     "a sum in another order": ("wide", "poly_multiply", "", r"\(column << 2\) \+ column", "column * 5"),
     "a comparison turned round": ("narrow", "sha256_pad", "e_sha256_pad", r"taken > [^)]*", "15 <= taken"),
 }

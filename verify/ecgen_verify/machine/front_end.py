@@ -69,7 +69,7 @@ class MachineFrontEnd:
         first_call_on: dispatch.Machine | None = None,
     ) -> tuple[_Words, list[int]]:
         """The final words, and the scenarios that went the way of the first."""
-        program, width = self.program(routine), self.folder.word_bits
+        program = self.program(routine)
         if self._values is None or self._values.graph is not graph:
             self._values, self._lookups = Values(graph), Lookups(graph, program.isa.widest_alignment)
         variable = self.folder.options.get("timing") == "variable"
@@ -95,10 +95,10 @@ class MachineFrontEnd:
             if not variable:
                 raise leak
             self.leak = leak
-        return [self._collect(run, regions[buffer], width) for buffer in arguments], run.scenarios
+        return [self._collect(run, regions[buffer], len(buffer.words[0])) for buffer in arguments], run.scenarios
 
     def _place(self, run: Run, buffer: Buffer, number: int) -> Region:
-        width = self.folder.word_bits
+        width = len(buffer.words[0])
         size = len(buffer.words) * width // 8
         alignment = min(width // 8, 2) if self.target.isa == "68000" else width // 8
         start = self.convention.placement(number, size, alignment)

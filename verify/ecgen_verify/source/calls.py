@@ -14,6 +14,7 @@ from ecgen_verify.source.c.scope import Call
 from ecgen_verify.source.c.types import Integer
 from ecgen_verify.source.dialects import Dialect
 from ecgen_verify.source.library import Library
+from ecgen_verify.specs.compression import HASH_OF, compression_parameters
 from ecgen_verify.specs.contracts import contract
 from ecgen_verify.specs.records import Parameter, Part, element
 
@@ -53,6 +54,8 @@ def parameters(library: Library, routine: str) -> tuple[Parameter, ...]:
         words = lent_words(folder, routine)
         state = [Parameter("state", (Part(words, None),), writes=True)] if words else []
         return element(layout, "r", reads=False, writes=True), element(layout, "a"), *state
+    if routine in HASH_OF:
+        return compression_parameters(routine, folder.word_bits)
     return contract(folder, routine).parameters
 
 

@@ -19,6 +19,7 @@ from ecgen_verify.source.c.units import Entry, Unit
 from ecgen_verify.source.calls import parameters
 from ecgen_verify.source.dialects import Dialect, dialects
 from ecgen_verify.source.library import Library
+from ecgen_verify.specs.compression import HASH_OF, STORED_BITS
 
 NAME = "types"
 
@@ -73,11 +74,12 @@ class _Declarations:
         result, kinds = self.scope.signature(entry.node)
         formal = parameters(self.library, routine)
         require(result == VOID and len(kinds) == len(formal), "with other parameters, or a result")
+        word = Integer(STORED_BITS, False) if routine in HASH_OF else self.word
         for kind, parameter in zip(kinds, formal, strict=True):
             target = kind.target if isinstance(kind, PointerTo) else None
             whole = isinstance(target, Struct) and target.cells == (self.word,) * parameter.words
             require(
-                whole or target == self.word,
+                whole or target == word,
                 f"with a type for {parameter.name} that is not its {parameter.words} words",
             )
         if self.folder.target == "mcs51":

@@ -1,9 +1,10 @@
 """Spells out the instructions, pairs loads and stores, and puts the calling convention around them."""
 
+import re
 from dataclasses import dataclass, replace
 
 from ecgen.targets.aarch64.code import immediate
-from ecgen.targets.aarch64.isa import FIRST_SAVED, LR, ONES, SP, is_bitmask, name, quarters_to_set
+from ecgen.targets.aarch64.isa import FIRST_SAVED, LR, NARROW, ONES, SP, is_bitmask, name, quarters_to_set
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import BaseLine, Listing, times_run
 from ecgen.targets.loadstore.finish.passes import body_of
@@ -28,7 +29,10 @@ class Line(BaseLine):
             return self.op, ", ".join([*map(name, self.writes or self.reads[:-1]), place])
         written = () if self.op == "bl" else self.writes
         rest = self.suffix.format(*map(name, self.reads))
-        return self.op, ", ".join([*map(name, written), *filter(None, [rest])])
+        operands = ", ".join([*map(name, written), *filter(None, [rest])])
+        if self.op.endswith(NARROW):
+            return self.op.removesuffix(NARROW), re.sub(r"(?<!\[)\bx(?=\d)", "w", operands)
+        return self.op, operands
 
 
 def finish(code: Code, plan: Plan) -> Listing:

@@ -7,6 +7,7 @@ from ecgen.targets.loadstore.machine import Bursts, Machine
 
 ONES = (1 << 64) - 1
 FIRST_SAVED, LR, SP = 19, 30, 31
+NARROW = " on 32 bits"  # after a mnemonic: its registers, but for an address, are named by their low halves
 
 
 def name(register: int) -> str:

@@ -6,6 +6,7 @@ from ecgen.targets.aarch64.code import Aarch64Code
 from ecgen.targets.aarch64.finish import finish
 from ecgen.targets.aarch64.isa import A64
 from ecgen.targets.aarch64.methods import Aarch64Methods
+from ecgen.targets.aarch64.sha2 import Aarch64HashWords
 from ecgen.targets.base import Compiled, Guard, Request, Toolchain
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import Listing
@@ -23,6 +24,7 @@ def toolchain(name: str, options: Mapping[str, str]) -> Toolchain:
 class Aarch64Target(LoadStoreTarget):
     family = "defined(__aarch64__)"
     template = "targets/aarch64/functions.S.j2"
+    hash_words = Aarch64HashWords
     dividend_words = 1
     unroll_limit = 512
     wrapper_stack_bytes = 112

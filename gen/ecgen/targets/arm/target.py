@@ -14,6 +14,7 @@ from ecgen.targets.arm.finish.passes import finish
 from ecgen.targets.arm.guards import FAMILY, guards
 from ecgen.targets.arm.isa import isa_of
 from ecgen.targets.arm.lower.methods import ArmMethods
+from ecgen.targets.arm.lower.sha2 import NarrowHashWords, WideHashWords
 from ecgen.targets.base import Compiled, Guard, Request, Toolchain
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import Listing
@@ -60,6 +61,7 @@ class ArmTarget(LoadStoreTarget):
         if options.looped:  # loads that overlap in the pipeline are quicker, but one LDM is shorter
             isa = replace(isa, load_bursts=Bursts.CONSECUTIVE)
         self.isa = isa.without(9) if options["reserve_r9"] == "yes" else isa
+        self.hash_words = NarrowHashWords if isa.narrow else WideHashWords
         super().__init__(request, self.isa, Plan(options.looped, early_stores=isa.narrow))
         self.toolchain = toolchain(self.name, options.values)
         self.dividend_words = int(isa.core.has_divide)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from ecgen.ir import ops
+from ecgen.ir.compression import Compression
 from ecgen.ir.formula import Formula, Fused
 from ecgen.ir.routine import Kernel
 from ecgen.targets.base import Compiled, Request, SourceFile, Target
@@ -18,6 +19,8 @@ from ecgen.targets.loadstore.lower.methods import Methods
 from ecgen.targets.loadstore.machine import Machine
 from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.search import Change, Job, Lower, Result, Traits
+from ecgen.targets.loadstore.sha2.rounds import lower_compression
+from ecgen.targets.loadstore.sha2.words import HashWords
 from ecgen.targets.loadstore.words import Callee
 from ecgen.targets.shared.fusing import FUSED_HEADER, Fusing
 
@@ -44,11 +47,13 @@ class LoadStoreTarget(Target, Fusing):
     word_products: tuple[str, ...] = ("shift_xor", "table3", "table4")
     template: str  # which extends targets/loadstore/functions.S.j2
     wrapper_stack_bytes: int  # of the public routine around a private one: every saved register, and an address
+    hash_words: type[HashWords] | None = None  # if it generates SHA-2's rounds
 
     def __init__(self, request: Request, machine: Machine, usual_plan: Plan) -> None:
         super().__init__(request)
         self.machine, self._plan = machine, usual_plan
         self.word_bits, self.word_alignment = machine.word_bits, machine.word_bits // 8
+        self.compiles_hashes = self.hash_words is not None and not self.options.looped  # the C is smaller
         wants_fusing = self.options.values.get("fuse") == "yes"
         self._fuses = wants_fusing and not self.options.looped and self.options.parts != {"field"}
         # Only caches. They go by a kernel's id, and keep the kernel alive.
@@ -137,10 +142,15 @@ class LoadStoreTarget(Target, Fusing):
 
     def _priced(self, kernel: Kernel) -> Result:
         if id(kernel) not in self._attempted:
-            self._attempted[id(kernel)] = kernel, self._job(partial(lower, kernel)).attempt(self._plan)
+            lowering: Lower = partial(lower, kernel)
+            if isinstance(kernel, Compression) and self.hash_words:
+                lowering = partial(lower_compression, kernel, self.hash_words)
+            self._attempted[id(kernel)] = kernel, self._job(lowering).attempt(self._plan)
         return self._attempted[id(kernel)][1]
 
     def _best(self, kernel: Kernel) -> Result:
+        if isinstance(kernel, Compression):  # no change of plan bears on it
+            return self._priced(kernel)
         if id(kernel) not in self._searched:
             private = self._is_called_privately(kernel)
             job = self._job(partial(formulas.lower_private if private else lower, kernel), private=private)

@@ -9,6 +9,7 @@ from ecgen.targets.loadstore.finish.listing import Listing
 from ecgen.targets.loadstore.lower.comparing import ComparingMethods
 from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.search import Change, Traits
+from ecgen.targets.loadstore.sha2.words import HashWords
 from ecgen.targets.loadstore.target import LoadStoreTarget
 from ecgen.targets.riscv.code import RiscvCode
 from ecgen.targets.riscv.finish import finish
@@ -26,6 +27,7 @@ def toolchain(name: str, options: Mapping[str, str]) -> Toolchain:
 class RiscvTarget(LoadStoreTarget):
     family = "defined(__riscv)"
     template = "targets/riscv/functions.S.j2"
+    hash_words = HashWords
     dividend_words = 1
     unroll_limit = 512
     runtime_stack_bytes = 160

@@ -5,7 +5,9 @@ from typing import Any
 
 from ecgen_verify.functions.api import (
     BYTES,
+    ITSELF,
     Assumption,
+    Build,
     Bytes,
     Call,
     Cut,
@@ -64,8 +66,10 @@ def gives_wiped(c: Call, place: Place) -> None:
 # One block.
 
 
-def _compressor(sha: Hash) -> str:
-    return "sha256_compress" if sha.word_bits == 32 else "sha512_rounds"
+def _compressor(build: Build, sha: Hash) -> str:
+    if sha.word_bits == 64:
+        return "sha512_rounds"
+    return "sha256_rounds" if "sha256_rounds" in build.folder.routines else "sha256_compress"
 
 
 def _compress(c: Call, sha: Hash, chain: Place, block: Place) -> None:
@@ -94,12 +98,25 @@ def sha256_compress(c: Call, state: Place) -> None:
     _compress(c, HASHES["sha256"], state.chain, state.block)
 
 
-@contract("sha512_rounds", weight=1)
-def sha512_rounds(c: Call, chain: Place, block: Place) -> None:
-    _compress(c, HASHES["sha512"], c.buffer(chain, 16), c.buffer(block, 32))
+@contract("sha256_rounds", when=lambda build: "sha256_rounds" in build.folder.routines, proved_by=ITSELF)
+@contract("sha512_rounds", when=lambda build: "sha512_rounds" in build.folder.routines, proved_by=ITSELF)
+@contract("sha512_rounds", when=lambda build: "sha512_rounds" not in build.folder.routines, weight=1)
+def rounds(c: Call, chain: Place, block: Place) -> None:
+    """Where they are kernels, `symmetric/kernels.py` holds them against the same rounds of the standard."""
+    sha = hash_of(c)
+    _compress(c, sha, c.buffer(chain, sha.chain_bytes // 4), c.buffer(block, sha.block_bytes // 4))
 
 
 # Buffering and padding.
+
+
+@contract(f"{ANY_HASH}_take_block")
+def take_block(c: Call, block: Place, message: Place) -> None:
+    size = hash_of(c).block_bytes
+    block, data = c.buffer(block, size // 4), c.given(c.buffer(message, size), BYTES)
+    c.overwrites(block)
+    c.run()
+    c.gives(block, Bytes(size, data.at), ALL_WORDS)
 
 
 @contract(f"{ANY_HASH}_fill", weight=1)
@@ -175,7 +192,7 @@ def update(c: Call, state: Place, message: Place, length: Number) -> None:
 
     if c.name.endswith("absorb"):
         c.loop(c.name, 0, absorbed, overwrites=[state])
-        c.before(_compressor(sha), block_is_full)
+        c.before(_compressor(c.build, sha), block_is_full)
     c.run()
     c.gives(state, after, Absorbed(sha))
 
@@ -192,7 +209,7 @@ def pad(c: Call, state: Place) -> None:
         s.require(len(done) < len(due), "the padding has a block too many")
         done.append(_block_in(s, state, due[len(done)]))
 
-    c.before(_compressor(sha), block_is_padded)
+    c.before(_compressor(c.build, sha), block_is_padded)
     c.loop(f"{sha.name}_zero_rest", 0, lambda s: _zeroed(s, state.block), overwrites=[state.block])
     c.run()
     c.require(len(done) == len(due), "the padding lacks a block")

@@ -25,7 +25,7 @@ Total = dict[int, int]  # an exact integer: a coefficient for each addend
 ZERO: Bit = frozenset()
 ONE: Bit = frozenset([frozenset()])
 _UNIT = 0  # the addend that is the number 1
-_LIMB_BITS = 32  # longer words are added in limbs, as the C for a narrow machine does
+LIMB_BITS = 32  # longer words are added in limbs, as the C for a narrow machine does
 _MOST_MONOMIALS = 256  # a larger product becomes a variable, or wrong code could take for ever
 
 
@@ -65,14 +65,17 @@ class Word:
         return Word(self.forms, (ZERO,) * min(count, width) + self.bits).resized(width)
 
     def __add__(self, other: "Word") -> "Word":
+        return self.with_carry(other, ZERO).resized(len(self.bits))
+
+    def with_carry(self, other: "Word", carry: Bit) -> "Word":
+        """The exact sum, which is a bit longer."""
         bits: Bits = ()
-        carry = ZERO
-        for start in range(0, len(self.bits), _LIMB_BITS):
-            a, b = self.bits[start : start + _LIMB_BITS], other.bits[start : start + _LIMB_BITS]
+        for start in range(0, len(self.bits), LIMB_BITS):
+            a, b = self.bits[start : start + LIMB_BITS], other.bits[start : start + LIMB_BITS]
             partial, first_carry = self.forms.add_limbs(a, b)
             limb, second_carry = self.forms.add_limbs(partial, (carry,) + (ZERO,) * (len(a) - 1))
             bits, carry = bits + limb, first_carry ^ second_carry
-        return Word(self.forms, bits)
+        return Word(self.forms, (*bits, carry))
 
     def resized(self, width: int) -> "Word":
         return Word(self.forms, self.bits[:width] + (ZERO,) * (width - len(self.bits)))
@@ -120,6 +123,9 @@ class NormalForms:
     def constant(self, number: int, width: int) -> Word:
         return Word(self, tuple(ONE if (number >> i) & 1 else ZERO for i in range(width)))
 
+    def unknown(self, what: Hashable, width: int) -> Word:
+        return Word(self, self._unknown(self._name(("term", what)), width))
+
     def of(self, terms: Sequence[Any]) -> list[Word]:
         """Of Z3's bit-vectors, which must outlive this object. An operation of another kind is an input."""
         return translate(terms, _UNDERSTOOD, self._meaning)
@@ -142,7 +148,7 @@ class NormalForms:
                 return Word(self, operands[0].bits[number : number + width])
             case z3.Z3_OP_ZERO_EXT:
                 return operands[0].resized(width)
-        return Word(self, self._unknown(self._name(("term", number)), width))
+        return self.unknown(number, width)
 
     def _name(self, what: Hashable) -> int:
         return self._names.setdefault(what, len(self._names))

@@ -2,12 +2,28 @@
 
 from ecgen.targets.arm.code import immediate
 from ecgen.targets.arm.finish.lines import Line
-from ecgen.targets.arm.isa import FULL, SP, Isa
+from ecgen.targets.arm.isa import FULL, Isa
 from ecgen.targets.loadstore.finish.select import Selector
 from ecgen.targets.loadstore.words import Callee, Instruction
 
 _TRANSFERS = {"load": "ldr", "load_half": "ldrh", "store": "str"}
-_ALWAYS_SET_FLAGS = ("add", "sub", "adc", "sbc", "rsb", "and", "orr", "eor", "bic", "mvn", "mul", "lsl", "lsr", "asr")
+_ALWAYS_SET_FLAGS = (
+    "add",
+    "sub",
+    "adc",
+    "sbc",
+    "rsb",
+    "and",
+    "orr",
+    "eor",
+    "bic",
+    "mvn",
+    "mul",
+    "lsl",
+    "lsr",
+    "asr",
+    "ror",
+)
 
 
 class ArmSelector(Selector[Line]):
@@ -17,7 +33,8 @@ class ArmSelector(Selector[Line]):
 
     def operation(self, each: Instruction, writes: tuple[int, ...], reads: tuple[int, ...], comment: str) -> Line:
         op = each.op
-        flags = op in _ALWAYS_SET_FLAGS and SP not in reads if self.isa.narrow else each.sets_flags and op != "tst"
+        all_low = max(reads, default=0) < 8
+        flags = op in _ALWAYS_SET_FLAGS and all_low if self.isa.narrow else each.sets_flags and op != "tst"
         form = (each.suffix, each.tied, each.condition, flags)
         return Line(op, writes, reads, *form, rounds=each.rounds, comment=comment)
 

@@ -78,7 +78,9 @@ class Selector(ABC, Generic[LineT]):
                 loops.append(labels)
                 lines.append(self._line("label", suffix=str(labels), passes=each.passes))
             elif each.op == "again":
-                lines += self._shuffle(dict(zip(writes, reads, strict=True)))
+                taken = {r for word, r in places.registers.items() if word.anchor is None}
+                idle = min(taken.intersection(self.machine.registers).difference(writes), default=None)
+                lines += self._shuffle(dict(zip(writes, reads, strict=True)), idle)
                 lines += self.count_down(writes[0], f"{loops.pop()}b")
             else:
                 lines += self._spell(each, writes, reads, places)
@@ -124,15 +126,20 @@ class Selector(ABC, Generic[LineT]):
         base_last = sorted(zip(callee.arguments, callee.offsets, strict=True), key=lambda pair: pair[0] in reads)
         return [line for to, offset in base_last for line in self.point(to, reads[0], offset)]
 
-    def _shuffle(self, moves: dict[int, int]) -> list[LineT]:
-        """Gives each register the value of the one that it maps to, all at once."""
+    def _shuffle(self, moves: dict[int, int], idle: int | None = None) -> list[LineT]:
+        """Gives each register the value of the one that it maps to, all at once. `idle` is needed by nothing after."""
         lines = []
         while moves := {to: source for to, source in moves.items() if to != source}:
             to = next((to for to in moves if to not in moves.values()), None)
             if to is not None:
                 lines.append(self.copy(to, moves.pop(to)))
                 continue
-            to, source = moves.popitem()  # only cycles are left
+            if idle is not None:  # only cycles are left, and a copy opens one
+                first = next(iter(moves))
+                lines.append(self.copy(idle, moves[first]))
+                moves[first] = idle
+                continue
+            to, source = moves.popitem()
             lines += self.exchange(to, source)
             moves = {other: source if old == to else old for other, old in moves.items()}
         return lines

@@ -178,16 +178,69 @@ static void take_top_digit(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECGEN
     ecgen_point_select(s, &s->p, &s->q, (uint8_t)ecgen_hidden(~top_digit & 1));
 }
 
+#if ECGEN_TAU_LOWER_DIGITS
+
+/* As two sums side by side, in windows of four digits. The second takes the lowest TAU_LOWER_DIGITS, and the first the
+   others, with the top digit. Neither is long enough to meet an exception. */
+
+/* As ecgen_window_get, for either set of registers. */
+static void window_get_into(ecgen_workspace ECGEN_RAM *w, unsigned top, ecgen_group ECGEN_RAM *s) ECGEN_STACKED
+{
+    const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_WINDOW_TEETH, 1);
+    ecgen_scan(&s->q.x, &s->q.y, w->multiples->xy, ECGEN_WINDOW_ENTRIES, index);
+    ecgen_scan(&s->q.z, &s->t[0], w->multiples->extra, ECGEN_WINDOW_ENTRIES, index);
+    ecgen_multiple_negate_if(s, ECGEN_IS_MINUS(w->number, top));
+}
+
+/* Gives p = tau^TAU_LOWER_DIGITS p. The routine squares that often, by a few matrices of bits. */
+static void frobenius_far(ecgen_group ECGEN_RAM *s) ECGEN_STACKED
+{
+    ecgen_fe_power_far(&s->p.x, &s->p.x);
+    ecgen_fe_power_far(&s->p.y, &s->p.y);
+    ecgen_fe_power_far(&s->p.z, &s->p.z);
+}
+
+/* Needs the digits, their table, and the top digit's multiple in first.p. Gives there the sum of them all. */
+static void add_tau_windows(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
+{
+    ecgen_pair ECGEN_RAM *pair = &w->phase.pair;
+    unsigned left = ECGEN_TAU_LOWER_DIGITS - ECGEN_WINDOW_TEETH;
+#if ECGEN_WINDOW_DIGITS == 2 * ECGEN_TAU_LOWER_DIGITS
+    ecgen_frobenius_fourth(&pair->first);
+    window_get_into(w, ECGEN_WINDOW_DIGITS - 1, &pair->first);
+    ecgen_add_chudnovsky(&pair->first);
+#endif
+    window_get_into(w, ECGEN_TAU_LOWER_DIGITS - 1, &pair->second);
+    ecgen_take(&pair->second, ECGEN_FROM_MULTIPLES);
+    /* Invariant: each sum lacks its lowest `left` digits. */
+    for (; left; left -= ECGEN_WINDOW_TEETH) {
+        ECGEN_TICK();
+        ecgen_frobenius_fourth_twice(pair);
+        window_get_into(w, ECGEN_TAU_LOWER_DIGITS + left - 1, &pair->first);
+        window_get_into(w, left - 1, &pair->second);
+        ecgen_add_chudnovsky_twice(pair);
+    }
+    frobenius_far(&pair->first);
+    ecgen_join_pair(pair);
+}
+
+#endif
+
 /* Needs `base` of order n, and 0 < k < n. Gives p = k * base. Overwrites the phase, `number` and multiples[0]. */
 void ecgen_tau_sum(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
     uint8_t top_digit = recode_tau(w);
+#if !ECGEN_TAU_LOWER_DIGITS
     unsigned left;
+#endif
     ecgen_get(s, &w->base);
     ecgen_to_seed_form(s);
     build_tau_table(s, w->multiples);
     take_top_digit(s, w->multiples, top_digit);
+#if ECGEN_TAU_LOWER_DIGITS
+    add_tau_windows(w);
+#else
     /* Invariant: tau^left p = base times the sum of the digits from `left` up. */
     for (left = ECGEN_WINDOW_DIGITS; left; left -= ECGEN_WINDOW_TEETH) {
         uint8_t i;
@@ -203,6 +256,7 @@ void ecgen_tau_sum(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
         else
             ecgen_add_guarded(s, ECGEN_FROM_MULTIPLES);
     }
+#endif
 }
 
 /* As ecgen_tau_sum, but gives x and y in p. */

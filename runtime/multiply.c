@@ -191,6 +191,57 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define COMB_BLOCK_DIGITS (ECGEN_COMB_TEETH * ECGEN_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((ECGEN_COMB_TEETH - 1) * ECGEN_COMB_TOOTH_STRIDE)
 
+#if ECGEN_COMB_PAIRED
+
+/* The first sum takes the lower blocks, and the second the others. Each has too few digits to reach a multiple of n,
+   so only the addition that joins them needs a guard. */
+#define LOWER_BLOCKS (ECGEN_COMB_BLOCKS / 2)
+
+/* Needs secret digits in `number`. Gives s->q, in table form, from this block and column. */
+static void comb_get_into(ecgen_group ECGEN_RAM *s, const uint8_t ECGEN_RAM *number, unsigned block, unsigned column)
+    ECGEN_STACKED
+{
+    const unsigned top = block * COMB_BLOCK_DIGITS + column + COMB_TOP_TOOTH;
+    const uint8_t index = ecgen_signed_index(number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+    ecgen_scan(&s->q.x, &s->q.y, ecgen_comb_table + block * COMB_ENTRIES, COMB_ENTRIES, index);
+    ecgen_negate_if(s, ECGEN_IS_MINUS(number, top));
+}
+
+/* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites the phase and `number`. */
+void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
+{
+    ecgen_pair ECGEN_RAM *pair = &w->phase.pair;
+    unsigned block, column;
+    ecgen_recode_signs(w->number, &w->k, ECGEN_COMB_DIGITS);
+    /* Invariant: 2^column times each p is G times the sum of its digits in the columns above. */
+    for (column = ECGEN_COMB_LAST_COLUMN;; column -= ECGEN_COMB_COLUMN_STRIDE) {
+        for (block = 0; block < LOWER_BLOCKS; block++) {
+            ECGEN_TICK();
+            comb_get_into(&pair->first, w->number, block, column);
+            comb_get_into(&pair->second, w->number, LOWER_BLOCKS + block, column);
+            if (block || column != ECGEN_COMB_LAST_COLUMN) {
+                ecgen_add_affine_twice(pair);
+            } else {
+                ecgen_take(&pair->first, ECGEN_FROM_AFFINE);
+                ecgen_take(&pair->second, ECGEN_FROM_AFFINE);
+            }
+        }
+#if ECGEN_COMB_BLOCKS % 2
+        comb_get_into(&pair->second, w->number, ECGEN_COMB_BLOCKS - 1, column);
+        ecgen_add_affine(&pair->second);
+#endif
+        if (!column)
+            break;
+        ecgen_double_times(&pair->first, ECGEN_COMB_COLUMN_STRIDE);
+        ecgen_double_times(&pair->second, ECGEN_COMB_COLUMN_STRIDE);
+    }
+    ecgen_join_pair(pair);
+    ecgen_normalize(&pair->first);
+    ecgen_from_table_form(&pair->first);
+}
+
+#else
+
 /* Needs secret digits in `number`. Gives q, in table form, from this block for the teeth whose highest is `top`. */
 static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGEN_ROM *block, unsigned top) ECGEN_STACKED
 {
@@ -235,6 +286,8 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
     ecgen_normalize(&w->phase.group);
     ecgen_from_table_form(&w->phase.group);
 }
+
+#endif
 
 /* Needs public digits in verifier.number. Adds to p the entries of one column. Overwrites q. */
 void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_STACKED

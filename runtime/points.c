@@ -146,6 +146,17 @@ void ecgen_add_var(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED
 
 #endif
 
+#if ECGEN_PAIRED
+/* Needs a finite second.p. Gives first.p = first.p + second.p, in constant time. Overwrites first.q. */
+void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED
+{
+    ecgen_fe_copy(&pair->first.q.x, &pair->second.p.x);
+    ecgen_fe_copy(&pair->first.q.y, &pair->second.p.y);
+    ecgen_fe_copy(&pair->first.q.z, &pair->second.p.z);
+    ecgen_add_guarded(&pair->first, ECGEN_FROM_SEED);
+}
+#endif
+
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
    A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */
@@ -212,24 +223,32 @@ typedef uint32_t sse2_vector __attribute__((vector_size(16), aligned(1), may_ali
 typedef uint32_t avx2_vector __attribute__((vector_size(32), aligned(1), may_alias));
 
 /* Vectors cover an element; the last overlaps the one before if it must. */
-#define PIECES(vector)          ((sizeof(ecgen_fe) + sizeof(vector) - 1) / sizeof(vector))
-#define PIECE_OFFSET(vector, j) ((j) + 1 < PIECES(vector) ? (j) * sizeof(vector) : sizeof(ecgen_fe) - sizeof(vector))
+#define PIECES(vector)            ((sizeof(ecgen_fe) + sizeof(vector) - 1) / sizeof(vector))
+#define PIECE_OFFSET(vector, j)   ((j) + 1 < PIECES(vector) ? (j) * sizeof(vector) : sizeof(ecgen_fe) - sizeof(vector))
+#define PIECE(vector, element, j) (*(const vector *)((const char *)&(element) + PIECE_OFFSET(vector, j)))
 
-/* Invariant: the wanted entry is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
+/* A turn takes two entries, since each turn waits for the last; a table of one takes that twice, with no second mask.
+   Invariant: the wanted entry is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
 /* clang-format off */
 #define SCAN(vector)                                                                                    \
     vector sum_x[PIECES(vector)], sum_y[PIECES(vector)], zero = {0}, distance = zero + index;           \
+    const size_t next = count > 1;                                                                      \
     size_t j;                                                                                           \
     ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
         sum_x[j] = zero;                                                                                \
         sum_y[j] = zero;                                                                                \
     }                                                                                                   \
-    _Pragma("GCC unroll 2") for (; count; count--, table++, distance -= 1) {                            \
-        vector mask = (vector)(distance == zero);                                                       \
-        __asm__("" : "+x"(mask));                                                                       \
+    for (count = (count + 1) / 2; count; count--, table += 1 + next, distance -= 2) {                   \
+        vector even = (vector)(distance == zero), odd = (vector)(distance == zero + 1);                 \
+        __asm__("" : "+x"(even));                                                                       \
+        __asm__("" : "+x"(odd));                                                                        \
         ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                             \
-            sum_x[j] |= *(const vector *)((const char *)&table->x + PIECE_OFFSET(vector, j)) & mask;    \
-            sum_y[j] |= *(const vector *)((const char *)&table->y + PIECE_OFFSET(vector, j)) & mask;    \
+            vector of_x = (PIECE(vector, table->x, j) & even) | (PIECE(vector, table[next].x, j) & odd);\
+            vector of_y = (PIECE(vector, table->y, j) & even) | (PIECE(vector, table[next].y, j) & odd);\
+            __asm__("" : "+x"(of_x));                                                                   \
+            __asm__("" : "+x"(of_y));                                                                   \
+            sum_x[j] |= of_x;                                                                           \
+            sum_y[j] |= of_y;                                                                           \
         }                                                                                               \
     }                                                                                                   \
     ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
@@ -253,7 +272,8 @@ static void scan_sse2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsig
     SCAN(sse2_vector)
 }
 
-/* Gives x and y = table[index]. It reads every entry, so no address depends on the index. */
+/* Gives x and y = table[index], for a power of two of entries. It reads every entry, so no address depends on the
+ * index. */
 void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned count, uint8_t index)
 {
     if (ecgen_cpu_features() & CPU_AVX2)

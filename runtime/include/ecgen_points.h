@@ -62,6 +62,13 @@ ECGEN_NO_INLINE void ecgen_negate(ecgen_group ECGEN_RAM *s);
 /* Needs a finite p. Gives t[0] = 0 just if q.x is its affine x. */
 ECGEN_NO_INLINE void ecgen_compare_x(ecgen_group ECGEN_RAM *s);
 
+#if ECGEN_PAIRED
+/* The formulas of these names, on both sets of registers. */
+ECGEN_NO_INLINE void ecgen_add_affine_twice(ecgen_pair ECGEN_RAM *s);
+ECGEN_NO_INLINE void ecgen_add_chudnovsky_twice(ecgen_pair ECGEN_RAM *s);
+ECGEN_NO_INLINE void ecgen_frobenius_fourth_twice(ecgen_pair ECGEN_RAM *s);
+#endif
+
 /* Needs t[0] = 1 / p.z. Gives p.x and p.y in table form, and keeps t[2] and t[3]. */
 ECGEN_NO_INLINE void ecgen_unscale(ecgen_group ECGEN_RAM *s);
 /* Needs a finite p. Gives p.x and p.y in table form. */
@@ -167,6 +174,10 @@ ECGEN_NO_INLINE void ecgen_negate_if_var(ecgen_group ECGEN_RAM *s, uint8_t negat
 ECGEN_NO_INLINE void ecgen_double_times(ecgen_group ECGEN_RAM *s, unsigned count) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_add_guarded(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_add_var(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED;
+
+#if ECGEN_PAIRED
+ECGEN_NO_INLINE void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED;
+#endif
 
 ECGEN_NO_INLINE void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k, unsigned count)
     ECGEN_STACKED;

@@ -75,6 +75,13 @@ typedef struct {
     ecgen_word flag; /* a truth value, where the generated routines can read or write it */
 } ecgen_group;
 
+#if ECGEN_PAIRED
+/* For a product that is made as two sums side by side. In the workspace, `first` is phase.group. */
+typedef struct {
+    ecgen_group first, second;
+} ecgen_pair;
+#endif
+
 #if ECGEN_HAS_SIGN && !ECGEN_EDWARDS
 typedef struct {
     ecgen_sc inverse;              /* R^2 / k */
@@ -199,6 +206,9 @@ typedef struct {
     union {
         ecgen_group group;
         ecgen_scalars scalars;
+#if ECGEN_PAIRED
+        ecgen_pair pair;
+#endif
 #if ECGEN_HAS_GROUP && ECGEN_LADDER && ECGEN_SHORT_WEIERSTRASS
         ecgen_recovery recovery;
 #endif

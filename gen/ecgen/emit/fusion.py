@@ -18,6 +18,11 @@ def cycles_in_formulas(name: str, target: Target, library: Library) -> int:
     return library.cycles(name)
 
 
+def pairs_formulas(target: Target, library: Library) -> bool:
+    product = library.find("fe_mul")
+    return isinstance(target, Fusing) and isinstance(product, Kernel) and target.pairs_formulas(product)
+
+
 def fused_formulas(runtime: RuntimePlan, target: Target, library: Library) -> list[Fused]:
     if not isinstance(target, Fusing) or "fuse" not in target.options.values:
         return []
@@ -36,7 +41,8 @@ def _formula(reader: CallReader, name: str, routines: dict[str, Routine], elemen
     """None if it reads a constant, or calls a program that does more than pass its arguments to one kernel: a fused
     routine holds only kernels, and sees only the state."""
     members, words = {}, 0
-    for path, size in reader.members("ecgen_group", "s", {"ecgen_fe": element_words, "ecgen_word": 1}):
+    state = "pair" if name.endswith("_twice") else "group"
+    for path, size in reader.members(f"ecgen_{state}", "s", {"ecgen_fe": element_words, "ecgen_word": 1}):
         members[path] = Member(path.removeprefix("s."), words)
         words += size
     calls = []
@@ -49,4 +55,4 @@ def _formula(reader: CallReader, name: str, routines: dict[str, Routine], elemen
         if not isinstance(routine, Kernel) or not members.keys() >= set(paths):
             return None
         calls.append(KernelCall(routine, tuple(members[path] for path in paths)))
-    return Formula(name, Buffer("s", "group", words, writes=True), tuple(calls))
+    return Formula(name, Buffer("s", state, words, writes=True), tuple(calls))

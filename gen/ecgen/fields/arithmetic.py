@@ -79,6 +79,10 @@ class Arithmetic(ABC):
         maker: Maker = getattr(self, f"make_{operation}")
         return maker
 
+    def quickened(self, program: Program) -> Program:
+        """A chain of squares and products, with whatever this field has for long runs of squares."""
+        return program
+
     def drop_square(self) -> None:
         self._made["sqr"] = self._square_by_multiplying()
 

@@ -43,7 +43,7 @@ class Library:
         for name, exponent in powers.items():
             namespace, operation = name.split("_", 1)
             field = self.fields[namespace]
-            field.extra[operation] = partial(chains.power, field, operation, exponent, f"r = a^{exponent:#x}")
+            field.extra[operation] = partial(_power, field, operation, exponent)
 
     def add_factors(self, factors: Mapping[str, int]) -> None:
         for name, factor in factors.items():
@@ -67,3 +67,7 @@ class Library:
             if isinstance(routine, Program):
                 pending |= {call.routine for call in routine.calls()} - found.keys()
         return [found[name] for name in sorted(found)]
+
+
+def _power(field: Arithmetic, operation: str, exponent: int) -> Program:
+    return field.quickened(chains.power(field, operation, exponent, f"r = a^{exponent:#x}"))

@@ -24,6 +24,11 @@ class Formula:
     state: Buffer
     calls: tuple[KernelCall, ...]
 
+    @property
+    def is_twice(self) -> bool:
+        """The second half of the calls repeats the first, on a second set of registers."""
+        return self.state.type == "pair"
+
 
 @dataclass(frozen=True)
 class Fused:

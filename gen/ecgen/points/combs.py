@@ -59,6 +59,11 @@ class Comb:
             sums = [total + sign * weight for total in sums for sign in (1, -1)]
         return all(total % order for total in (*sums, *accumulate(lower)))
 
+    def can_pair(self, order: int) -> bool:
+        """Whether the lower blocks and the upper each have so few digits that no sum of theirs reaches the order."""
+        upper_digits = -(-self.blocks // 2) * self.teeth * self.columns
+        return self.blocks > 1 and 1 << upper_digits <= order
+
     def guarded(self, order: int) -> int:
         """How many additions there are from the first that can meet an equal x to the end."""
         teeth = sum(self.tooth_weights())

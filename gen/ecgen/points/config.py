@@ -34,6 +34,7 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
         config["Coordinates"] = methods.costs.coordinates.macros(methods.costs.prefers_squares)
         # A ladder halves in any case.
         config["Coordinates"]["SPARES_HALF"] = context.options.looped and not uses_any_point(methods)
+        config["Coordinates"]["PAIRED"] = methods.fixed_point.paired or methods.any_point.paired
         config["Multiples of G"] = _generator(methods)
         config["Multiples of any point"] = _any_point(context, methods)
         config["Verifying"] = _verifying(context, methods)
@@ -114,6 +115,7 @@ def _generator(methods: Methods) -> dict[str, int]:
             "COMB_COLUMN_STRIDE": method.comb.column_stride,
             "COMB_LAST_COLUMN": method.comb.last_column,
             "COMB_GUARDED": method.guarded,
+            "COMB_PAIRED": method.paired,
         }
     if method.digits:
         macros["ROOIJ_DIGIT_BYTES"] = options.number("digit_bits") // 8
@@ -161,6 +163,7 @@ def _any_point(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         assert methods.koblitz is not None
         limb_bits = limb_type_bits(context) - _LIMB_SPARE_BITS
         macros |= {"TAU_LIMBS": -(-methods.koblitz.coefficient_bits // limb_bits), "TAU_LIMB_BITS": limb_bits}
+        macros["TAU_LOWER_DIGITS"] = methods.koblitz.lower_digits if method.paired else 0
     return macros
 
 

@@ -22,3 +22,4 @@ class RuntimeContext:
     sc: Layout | None  # None when `field` is the only part
     costs: Mapping[str, int]  # estimated cycles of fe_mul, fe_sqr, fe_add and fe_inv
     count_calls: CountCalls
+    pairs_formulas: bool = False  # the target runs a formula on two sets of registers at once

@@ -9,6 +9,7 @@ from ecgen.points.coordinates import Coordinates
 # The routines that the target does not price, in additions.
 _IN_ADDITIONS = {"fe_sub": 1, "fe_neg": 1, "fe_half": 1, "fe_copy": 0.5, "fe_load": 0.5}
 _SQUARES_MARGIN = 0.5  # additions: the variant with squares is the longer code, so it must win by this much
+_PAIRED_SHARE = 0.62  # of the time of two formulas in turn, as measured on Zen 5
 _SCANNED_BYTES_A_CYCLE = 24  # by AVX2, from the second-level cache
 
 
@@ -71,6 +72,16 @@ class Costs:
     def guard(self) -> float:
         """What it takes more to make an addition right for every pair of points."""
         return self.doublings(1) + self.of(add=12)
+
+    @property
+    def can_pair(self) -> bool:
+        """Whether a product may be made as two sums side by side, which an addition with a z then joins."""
+        scans = not self.context.options.may_index_by_secret
+        return self.context.pairs_formulas and "paired" in self.coordinates.companions and scans
+
+    def spared_by_pairing(self, work: float) -> float:
+        """Of formulas that cost this much one at a time."""
+        return work * (1 - _PAIRED_SHARE) - self.formula("add_chudnovsky")
 
     @property
     def splitting(self) -> float:

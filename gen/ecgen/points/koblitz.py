@@ -7,6 +7,7 @@ from ecgen.model.curve import Curve
 from ecgen.points.shapes import BinaryWeierstrass
 
 Element = tuple[int, int]  # a + b tau
+PAIRED_TEETH = 4  # of the windows of two sums side by side
 _ENUMERATED_RADIUS = 8
 _MARGIN = 1 + 2**-40  # covers the rounding of a step in floating point
 
@@ -81,6 +82,16 @@ class Koblitz:
         windows = self.digits(teeth) // teeth
         safe = (i for i in range(windows) if (self._radius(i * teeth) + 2 * entry) * _MARGIN < math.isqrt(self.order))
         return next(safe, windows)
+
+    @property
+    def lower_digits(self) -> int:
+        """Of two sums side by side: those of the lower half of the windows, and of the middle one if there is one."""
+        return -(-self.digits(PAIRED_TEETH) // (2 * PAIRED_TEETH)) * PAIRED_TEETH
+
+    @property
+    def can_pair(self) -> bool:
+        """Whether neither sum meets an equal x. The lower is odd, and below 2.5 sqrt(2)^digits in absolute value."""
+        return self.guarded(PAIRED_TEETH) * PAIRED_TEETH <= self.lower_digits and 7 << self.lower_digits < self.order
 
     def table_is_regular(self, teeth: int) -> bool:
         """Whether building the table, and tau's conjugate, adds no two points with the same x."""

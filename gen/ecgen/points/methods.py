@@ -13,7 +13,7 @@ from ecgen.points.context import RuntimeContext
 from ecgen.points.coordinates import coordinates_for
 from ecgen.points.costs import Costs
 from ecgen.points.endomorphism import Endomorphism, endomorphism_of
-from ecgen.points.koblitz import Koblitz
+from ecgen.points.koblitz import PAIRED_TEETH, Koblitz
 
 _LEAST_ORDER = 5
 _AUTO_TEETH = (2, 3, 4, 5)
@@ -47,6 +47,7 @@ class Method:
     guarded: int = 0  # how many of the last additions may be exceptional
     comb: Comb | None = None
     fused: tuple[str, ...] = ()  # its own formulas that a target may fuse
+    paired: bool = False  # it makes two sums side by side
     split: Endomorphism | None = None  # which halves its scalars
     shortens: bool = False  # it multiplies EdDSA's equation by what makes the scalars of the key and of R half as long
 
@@ -63,7 +64,7 @@ class Methods:
     @property
     def fused(self) -> tuple[str, ...]:
         of_rfc_7748 = ("ladder_rung",) if self.costs.curve.has_clamped_keys else ()
-        return self.costs.coordinates.fused + self.any_point.fused + of_rfc_7748
+        return self.costs.coordinates.fused + self.any_point.fused + self.fixed_point.fused + of_rfc_7748
 
     def total(self, parts: frozenset[str]) -> float:
         cost = self.fixed_point.cost if parts & {"sign", "ecdh", "group"} else 0
@@ -179,7 +180,13 @@ class _Chooser:
             cost = digits // teeth * (c.table_addition + c.table_scan(entries))
             cost += digits * (c.formula("frobenius") + c.of(add=3))  # the additions stand for recoding
             cost += c.table(entries, 2 * entries - 1) + guarded * c.guard + c.normalization()
-            yield Method("tau", cost, teeth, digits, guarded, fused=("frobenius", "frobenius_fourth"))
+            method = Method("tau", cost, teeth, digits, guarded, fused=("frobenius", "frobenius_fourth"))
+            yield method
+            if c.can_pair and teeth == PAIRED_TEETH and ring.can_pair:
+                spared = c.spared_by_pairing(digits // teeth * (c.table_addition + c.formula("frobenius_fourth")))
+                twice = ("add_chudnovsky_twice", "frobenius_fourth_twice")
+                # Raising the upper sum to its place takes about as long as an inversion.
+                yield replace(method, cost=cost - spared + c.of(inv=1), fused=method.fused + twice, paired=True)
 
     def _best_comb(self, budget: int, windowed: bool, cost: Callable[[Comb], float], guard: float) -> Method | None:
         best = None
@@ -222,7 +229,15 @@ class _Chooser:
             return none
         cost = signing(best.comb) + best.guarded * c.guard
         useful = cost < none.cost if secret else best.comb.additions * c.addition < self._naf().cost
-        return replace(best, cost=cost) if useful or wanted != "auto" else none
+        return self._paired_if_cheaper(replace(best, cost=cost)) if useful or wanted != "auto" else none
+
+    def _paired_if_cheaper(self, method: Method) -> Method:
+        c, comb = self.costs, method.comb
+        if comb is None or not c.can_pair or not comb.can_pair(self.order):
+            return method
+        cost = method.cost - c.spared_by_pairing(comb.additions * c.addition) + (1 - method.guarded) * c.guard
+        cost += (comb.columns - 1) * c.doublings(comb.column_stride)
+        return replace(method, cost=cost, fused=("add_affine_twice",), paired=True) if cost < method.cost else method
 
     def _de_rooij(self, budget: int) -> Method:
         digits = -(-self.bits // self.options.number("digit_bits"))

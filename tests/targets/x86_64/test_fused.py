@@ -13,24 +13,33 @@ COMPARISON = """
 #include <string.h>
 #include "PREFIX_internal.h"
 
-static void compare(const char *name, unsigned needs, void (*fused)(PREFIX_group *), void (*plain)(PREFIX_group *))
+typedef void formula(void *);
+
+static void fill(PREFIX_group *s, int trial)
 {
-    static PREFIX_group first, second;
+    for (PREFIX_fe *element = &s->p.x; (void *)(element + 1) <= (void *)&s->flag; element++) {
+        uint8_t bytes[FIELD_BYTES] = {0};
+        for (size_t i = 1; i < sizeof bytes; i++)
+            bytes[i] = (uint8_t)(trial % 3 ? rand() : -(rand() % 4 > 0));
+        if (PREFIX_fe_from_bytes(element, bytes))
+            exit(2);
+    }
+    s->flag = trial & 1;
+}
+
+/* Some formulas work on two sets of registers. */
+static void compare(const char *name, unsigned needs, formula *fused, formula *plain)
+{
+    static PREFIX_group first[2], second[2];
     if ((PREFIX_cpu_features() & needs) != needs)
         return;
     for (int trial = 0; trial < 300; trial++) {
-        for (PREFIX_fe *element = &first.p.x; (void *)(element + 1) <= (void *)&first.flag; element++) {
-            uint8_t bytes[FIELD_BYTES] = {0};
-            for (size_t i = 1; i < sizeof bytes; i++)
-                bytes[i] = (uint8_t)(trial % 3 ? rand() : -(rand() % 4 > 0));
-            if (PREFIX_fe_from_bytes(element, bytes))
-                exit(2);
-        }
-        first.flag = trial & 1;
-        second = first;
-        fused(&first);
-        plain(&second);
-        if (memcmp(&first, &second, sizeof first))
+        fill(&first[0], trial);
+        fill(&first[1], trial);
+        memcpy(second, first, sizeof first);
+        fused(first);
+        plain(second);
+        if (memcmp(first, second, sizeof first))
             exit(1);
     }
     puts(name);
@@ -64,7 +73,10 @@ def fused_routines(folder):
 def test_fused_routines_leave_what_their_formulas_do(curve, options, tmp_path):
     folder = build(curve, "x86-64", parts="sign,verify,ecdh", **options)
     routines = fused_routines(folder)
-    calls = (f'compare("{n}", {r["needs"]}, PREFIX_{n}, PREFIX_{r["formula"]});' for n, r in routines.items())
+    calls = (
+        f'compare("{name}", {each["needs"]}, (formula *)PREFIX_{name}, (formula *)PREFIX_{each["formula"]});'
+        for name, each in routines.items()
+    )
     text = COMPARISON.replace("CALLS", "\n".join(calls)).replace("PREFIX", curve)
     (tmp_path / "main.c").write_text(text.replace("FIELD_BYTES", f"{curve.upper()}_FIELD_BYTES"))
     sources = [tmp_path / "main.c", *folder.glob("*.c"), *folder.glob("*.S")]

@@ -55,8 +55,9 @@ def refuse_other_dispatch(library: Library, dialect: Dialect, formula: str) -> N
         fused = [each for each in fused_routines(library, name) if each.needs is not None]
         if fused and library.folder.options["cpu"] == "auto":
             guarded |= {f"{prefix}_{each.routine}" for each in fused}
-            tests = (f"(({cache}&({each.needs}u))==({each.needs}u))?{prefix}_{each.routine}(s):" for each in fused)
-            choices.append(f"({''.join(tests)}({prefix}_{name})(s))")
+            for s in ("s", "&s->first", "&s->second"):
+                tests = (f"(({cache}&({one.needs}u))==({one.needs}u))?{prefix}_{one.routine}({s}):" for one in fused)
+                choices.append(f"({''.join(tests)}({prefix}_{name})({s}))")
     for _, piece in library.reached(library.folder.symbol(formula), dialect.macros):
         body = "".join(re.sub(r"(?m)^#.*", "", piece.text[len(piece.head) :]).split())
         for choice in choices:
@@ -184,7 +185,9 @@ class _Recorder(FormulaMachine):
     def record(self, formula: str) -> None:
         for name in self.state.elements:
             self.put(self.state[name], object())
-        self.write(self.state["flag"], "fe flag", 1, object())  # opaque, so that no branch can read it
+        for name, place in self.state.places.items():
+            if name.rpartition(".")[2] == "flag":
+                self.write(place, "fe flag", 1, object())  # opaque, so that no branch can read it
         self.run(formula, self.state[""])
         self._check_untouched()
 

@@ -49,6 +49,8 @@ def plan_runtime(context: RuntimeContext, headers: Mapping[str, str]) -> Runtime
 
     routines = {name for name in code.missing if _ROUTINE.fullmatch(name)}
     powers = {name: exponent(field) for name, exponent in _POWERS.items() if name in routines}
+    if "fe_power_far" in routines:
+        powers["fe_power_far"] = 1 << macros["TAU_LOWER_DIGITS"]
     cubic = curve.shape.cubic if curve else None
     factors = {"fe_times_a24": cubic.a24} if isinstance(cubic, Montgomery) else {}
     facts: dict[str, object] = {"config": macros}

@@ -1,5 +1,7 @@
 """The routines of a binary field."""
 
+from functools import cached_property
+
 from ecgen.fields import chains
 from ecgen.fields.arithmetic import Arithmetic
 from ecgen.fields.binary.products import Multiplier
@@ -76,14 +78,20 @@ class BinaryArithmetic(Arithmetic):
         build.store(r, self._reduce(build, build.spread("square", self.load(build, a))))
         return self.finish(build, "sqr", "r = a^2")
 
-    def make_inv(self) -> Program:
+    @cached_property
+    def _plain_inversion(self) -> Program:
         meaning = f"r = 1 / a = a^(2^{self.field.degree} - 2), and 0 for 0, after Itoh and Tsujii"
-        program = chains.power(self, "inv", self.field.q - 2, meaning)
+        return chains.power(self, "inv", self.field.q - 2, meaning)
+
+    def make_inv(self) -> Program:
+        return self.quickened(self._plain_inversion)
+
+    def quickened(self, program: Program) -> Program:
         # A native, folded square takes no longer than its call and its trip through memory, so runs share both.
         quick = self.multiplier.method == "native" and isinstance(self.reducer, Fold)
         if not quick or self.looped or self.layout.words > _MOST_RUN_WORDS:
             return program
-        return with_long_squarings(self, program)
+        return with_long_squarings(self, program, self._plain_inversion)
 
     def make_mul_wide(self) -> Kernel:
         t, a, b = self.layout.wide(writes=True), self.layout.element("a"), self.layout.element("b")

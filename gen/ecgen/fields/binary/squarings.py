@@ -24,10 +24,11 @@ class _Run:
     count: int
 
 
-def with_long_squarings(field: "BinaryArithmetic", program: Program) -> Program:
-    """Squaring is linear, so a long run is one product by a matrix. Shorter ones share a call and stay in registers."""
-    steps = _with_runs(program.steps, field.name_of("sqr"))
-    counts = [step.count for step in steps if isinstance(step, _Run)]
+def with_long_squarings(field: "BinaryArithmetic", program: Program, inversion: Program) -> Program:
+    """Squaring is linear, so a long run is one product by a matrix. Shorter ones share a call and stay in registers.
+    The lengths that get a kernel are those that suit the inversion."""
+    steps, inverting = (_with_runs(each.steps, field.name_of("sqr")) for each in (program, inversion))
+    counts = [step.count for step in inverting if isinstance(step, _Run)]
     matrices = _best_matrices(field, counts)
     left = [_split(count, matrices)[1] for count in counts]
     unrolled = min(range(1, _LONGEST_UNROLLED + 1), key=lambda n: sum(sum(divmod(count, n)) for count in left))

@@ -19,6 +19,10 @@ class Fusing(ABC):
     def fused_cycles(self, kernel: Kernel, product: Kernel) -> int | None:
         """A kernel's share of a fused formula; None if formulas over this field's `product` are not fused."""
 
+    def pairs_formulas(self, product: Kernel) -> bool:
+        """Whether, over this field, a formula that runs twice takes little longer than one."""
+        return False
+
     @abstractmethod
     def package_fused(self, kernels: Sequence[Compiled], routines: Sequence[Fused]) -> list[SourceFile]:
         """In place of `package`: all the code, and FUSED_HEADER, whose macros send a formula's callers to the best

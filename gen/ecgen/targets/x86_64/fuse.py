@@ -41,7 +41,11 @@ def fuse(formula: Formula, paths: Mapping[str, Path], vex: bool, paired: bool) -
     timings = {
         name: Timing(path.listing.throughput - 1, path.latency - _THROUGH_MEMORY) for name, path in paths.items()
     }
-    groups = in_two_halves(tasks, timings) if paired else [(task,) for task in tasks]
+    groups: Sequence[Group] = [(task,) for task in tasks]
+    if paired and formula.is_twice:
+        groups = list(zip(tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :], strict=True))
+    elif paired:
+        groups = in_two_halves(tasks, timings)
     splice = _Splice(formula.state, paths, paired)
     splice.fetch_inputs(tasks)
     for group in groups:

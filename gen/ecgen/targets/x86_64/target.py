@@ -14,6 +14,7 @@ from ecgen.targets.x86_64.lower import ADX, AVX2, PCLMUL, VPCLMUL, Path, lower
 # A doubling and an addition of this size together still fit the decoded-instruction cache of a recent core.
 _MOST_FUSED_INSTRUCTIONS = 3600
 _TYPICAL_PRODUCTS = 11
+_MOST_PAIRED_WORDS = 6  # a longer product keeps the multiplier busy by itself
 _FUSED_SHARE, _PAIRED_SHARE = 0.85, 0.55  # of the time that the same calls take, as measured on Zen 4
 
 
@@ -61,12 +62,14 @@ class X86Target(Target, Fusing):
         kernels = {call.kernel.name: call.kernel for call in formula.calls}
         paths = {name: self._lower(kernel, self._levels[0]) for name, kernel in kernels.items()}
         length = sum(paths[call.kernel.name].listing.instructions for call in formula.calls)
-        if length > _MOST_FUSED_INSTRUCTIONS or not can_fuse(list(paths.values())):
+        if length // (1 + formula.is_twice) > _MOST_FUSED_INSTRUCTIONS or not can_fuse(list(paths.values())):
             return []
         needs = 0
         for path in paths.values():
             needs |= path.needs
         variants = [needs | VPCLMUL, needs] if needs & AVX2 and self._cpu == "auto" else [needs]
+        if formula.is_twice:  # without two halves, the routines of the single formula are as good
+            variants = [features for features in variants if features & VPCLMUL]
         return [
             Fused(
                 "_".join([formula.name, *(feature_names(features)[-1:] or ["fused"])]),
@@ -84,6 +87,11 @@ class X86Target(Target, Fusing):
         if not can_fuse([path, largest]):
             return None
         return round(path.cycles * (_PAIRED_SHARE if largest.needs & AVX2 and self._cpu == "auto" else _FUSED_SHARE))
+
+    def pairs_formulas(self, product: Kernel) -> bool:
+        in_halves = self._cpu == "auto" and bool(self._lower(product, self._levels[0]).needs & AVX2)
+        fits = product.parameters[0].words <= _MOST_PAIRED_WORDS
+        return in_halves and fits and self.fused_cycles(product, product) is not None
 
     def package_fused(self, kernels: Sequence[Compiled], routines: Sequence[Fused]) -> list[SourceFile]:
         functions = []

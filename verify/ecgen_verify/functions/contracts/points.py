@@ -265,9 +265,9 @@ def odd_multiples(c: Call, s: Place, table: Place, count: Number) -> None:
     gives_table(c, table, [seed.times(2 * i + 1) for i in range(count)])
 
 
-@contract("window_get")
-def window_get(c: Call, w: Place, top: Number) -> None:
-    s, teeth = w.phase.group, c.build.setting("WINDOW_TEETH")
+@contract("window_get", "window_get_into")
+def window_get(c: Call, w: Place, top: Number, *into: Place) -> None:
+    s, teeth = into[0] if into else w.phase.group, c.build.setting("WINDOW_TEETH")
     digits, entries = c.given(w.number, BYTES), given_table(c, w.multiples[0], 1 << (teeth - 1))
     _needs_teeth(c, top, teeth, 1)
     index_and_sign = z3.Concat(signed_index(digits, top, teeth, 1), bit_of(digits, top + 1))

@@ -7,6 +7,7 @@ import z3
 
 from ecgen_verify.functions.api import (
     BYTES,
+    ELEMENT,
     ITSELF,
     NUMBER,
     SCALAR,
@@ -251,7 +252,26 @@ def _note_expansion(c: Context, expansion: Expansion, k: Term, number: Term, cod
             and is_infinite(c, Point.named(base.term)) is False
         )
 
+    positions = {sign: i for i, sign in enumerate(signs)}
+
+    def is_short_run(point: Point) -> bool:
+        """Up to a factor: some digits with no top digit, whatever their signs."""
+        (base, factor), *others = point.multiples.items()
+        monomials = [monomial for monomial in factor.terms if monomial]
+        if others or not base.killed_by_n or not monomials or not all(each in positions for each in monomials):
+            return False
+        weights = {positions[each]: factor.terms[each] % n for each in monomials}
+        lowest = min(weights)
+        return (
+            weights[lowest] != 0
+            and all(weights[lowest] * powers[i - lowest] % n in (weight, n - weight) for i, weight in weights.items())
+            and (2 * factor.constant + sum(weights.values())) % n == 0
+            and expansion.ring.is_never_a_multiple_of_delta([i - lowest for i in weights])
+            and is_infinite(c, Point.named(base.term)) is False
+        )
+
     note_reason(c, is_partial_sum)
+    note_reason(c, is_short_run)
 
 
 # Multiplying.
@@ -265,6 +285,23 @@ def frobenius(c: Call, s: Place) -> None:
     c.run()
     c.cite(FROBENIUS)
     gives_point(c, SCALED, s.p, point.mapped(lambda _, multiple: (multiple * factor).modulo(ring.n)))
+
+
+@weierstrass_contract("frobenius_far")
+def frobenius_far(c: Call, s: Place) -> None:
+    """Squaring each coordinate is tau, in every system of coordinates."""
+    ring, point, times = _ring(c), given_point(c, SCALED, s.p), c.build.setting("TAU_LOWER_DIGITS")
+    places, factor = (s.p.x, s.p.y, s.p.z), pow(ring.eigenvalue, times, ring.n)
+    powers = [c.build.field.power(c.get(place, ELEMENT), 1 << times) for place in places]
+    image = point.mapped(lambda _, multiple: (multiple * factor).modulo(ring.n))
+    c.overwrites(s.p)
+    c.run()
+    c.cite(FROBENIUS)
+    if c.assuming:
+        gives_point(c, SCALED, s.p, image)
+        return
+    for place, power in zip(places, powers, strict=True):
+        c.gives(place, power, ELEMENT)
 
 
 @weierstrass_contract("take_top_digit")

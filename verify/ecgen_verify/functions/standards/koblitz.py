@@ -67,6 +67,11 @@ class Ring:
         """Mod n. It is 0 just for the multiples of delta."""
         return (element[0] + element[1] * self.eigenvalue) % self.n
 
+    def is_never_a_multiple_of_delta(self, exponents: list[int]) -> bool:
+        """Of a sum of these distinct powers of tau, with any signs. With the power 0 it is odd, so it is not 0."""
+        size = sum(_root_above(_UNIT**2 << exponent) for exponent in exponents)
+        return 0 in exponents and size**2 < self.n * _UNIT**2
+
     def step(self, a: Number, b: Number) -> tuple[Number, Number, Number]:
         """For an odd a + b tau: 1 if its digit is +1, else 0; and the quotient. It serves integers and signed terms.
         Since 2 = tau (mu - tau), 2h + b tau is tau (b + mu h - h tau)."""

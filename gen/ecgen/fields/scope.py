@@ -32,6 +32,7 @@ class Scope:
     kernel_bytes: int | None = None
     bit_matrices: bool = False
     static_frames: bool = False
+    splits_products: bool = False
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""

@@ -81,6 +81,7 @@ class Target(ABC):
     dividend_words: int = 0  # the widest x of `Remainder`; 0 without a divide instruction
     bit_matrices: bool = False  # it lowers `Linear`
     unroll_limit: int = 4096  # a field whose multiply takes more word products than this gets loops
+    splits_products: bool = False  # it does Karatsuba's method itself, where a term asks for `halvings`
     kernel_bytes: int | None = None  # `auto` avoids a method whose kernel is longer, so that an image fits
     compiles_hashes: bool = False  # it takes a `Compression`; otherwise the runtime's C serves
     short_of_code: bool = False  # the address space leaves no room for a routine that gains little

@@ -2,7 +2,7 @@
 
 from ecgen.fields.modular.montgomery import Montgomery
 from ecgen.fields.modular.products import karatsuba, multiply
-from ecgen.fields.modular.reducer import Reducer, settle
+from ecgen.fields.modular.reducer import Reducer, add_up, settle
 from ecgen.fields.modular.residues import Residues
 from ecgen.fields.scope import Scope
 from ecgen.fields.stored import Stored, fetch_span
@@ -24,6 +24,9 @@ class PrimeArithmetic(Residues):
         choices |= {"residues": "complete" if layout.complete else "incomplete"}
         super().__init__(layout, scope, looped, choices | ({"karatsuba_depth": str(depth)} if depth else {}))
         self.reducer, self.depth = reducer, depth
+        # A square has half the products to save, so by sums it is split only if it is long.
+        worthwhile = scope.splits_products or scope.wants_karatsuba or layout.words >= KARATSUBA_WORDS
+        self.square_depth = depth if worthwhile else 0
         self.symbol = "n" if name == "sc" else "p"
 
     @property
@@ -46,11 +49,15 @@ class PrimeArithmetic(Residues):
         fits = isinstance(reducer, Montgomery) and reducer.steps == self.layout.words > 1
         return reducer if isinstance(reducer, Montgomery) and fits and build.looped else None
 
-    def _product(self, build: Builder, x: Stored, y: Stored) -> Span:
-        if not self.depth:
-            return multiply(build, "product", x, y, looped=build.looped)
+    def _product(self, build: Builder, x: Stored, y: Stored) -> Term:
+        depth = self.square_depth if x == y else self.depth
+        if build.looped:
+            return Term(multiply(build, "product", x, y, looped=True))
         left = fetch_span(build, x)
-        return karatsuba(build, "product", left, left if x == y else fetch_span(build, y), self.depth)
+        right = left if x == y else fetch_span(build, y)
+        if depth and not self.scope.splits_products:
+            return Term(karatsuba(build, "product", left, right, depth))
+        return Term(left, right, halvings=depth)
 
     @property
     def _second_bound(self) -> int:
@@ -61,11 +68,7 @@ class PrimeArithmetic(Residues):
         x, y = Stored(a, self.layout.bound), Stored(b, self.layout.bound if a == b else self._second_bound)
         if by_rows := self._rows(build):
             return by_rows.multiply_by_rows(build, x, y)
-        splits = self.depth and (a != b or self.scope.wants_karatsuba or self.layout.words >= KARATSUBA_WORDS)
-        if splits or build.looped:
-            return self.reducer.reduce(build, [Term(self._product(build, x, y))])
-        left = self.load(build, a)
-        return self.reducer.reduce(build, [Term(left, left if a == b else fetch_span(build, y))])
+        return self.reducer.reduce(build, [self._product(build, x, y)])
 
     def _reduce(self, build: Builder, t: Stored) -> Span:
         if by_rows := self._rows(build):
@@ -92,7 +95,8 @@ class PrimeArithmetic(Residues):
     def make_mul_wide(self) -> Kernel:
         t, a, b = self.layout.wide(writes=True), self.layout.element("a"), self.layout.element("b")
         build = self.builder(t, a, b)
-        build.store(t, self._product(build, Stored(a, self.layout.bound), Stored(b, self.layout.bound)))
+        product = self._product(build, Stored(a, self.layout.bound), Stored(b, self.layout.bound))
+        build.store(t, add_up(build, "product", [product]))
         return self.finish(build, "mul_wide", "t = the integer product of the stored a and b")
 
     def make_reduce(self) -> Kernel:

@@ -59,6 +59,10 @@ class AvrCode(FlagCode):
     def borrow_mask(self, any_word: Word) -> Word:
         return self.emit(Instruction("borrow_mask", (self.word(),), reads_flags=True))
 
+    def set_carry(self, mask: Word) -> None:
+        """The reverse of `borrow_mask`."""
+        self.emit(Instruction("set_carry", (self.word(),), (mask,), tied=1, sets_flags=True))
+
     def shift_by(self, x: Word, amount: int) -> Word:
         bound = self.bound(Shifted(x, amount))
         if not bound or abs(amount) >= self.bits:

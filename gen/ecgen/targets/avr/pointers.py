@@ -6,13 +6,14 @@ used. Where none reaches, the one that is needed last moves. A pointer that lose
 
 from collections import defaultdict, deque
 from collections.abc import Mapping, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from ecgen.targets.avr.isa import ARGUMENTS, FRAME, Line, X, Y, Z, on_registers, with_number
 
 _NAMES = {X: "X", Y: "Y", Z: "Z"}
 _REACH = 64
 _LOOKAHEAD = 96  # accesses through one pointer
+_JUMPS_WORTH_AN_EXCHANGE = 4
 _NEVER = 1 << 40
 
 
@@ -46,6 +47,8 @@ class Pointers:
         self.uses_frame |= pointer == FRAME
         register = next((r for r in (Y, Z, X) if self._reaches(r, pointer, offset)), None)
         if register is None:
+            if self._jumps_about(pointer):
+                self._exchange()
             register = self._give_way((Y, Z, X) if pointer == FRAME else (Z, X), pointer)
             self._bring(register, pointer)
             self._move(register, offset if register == X else self._window(register, pointer))
@@ -83,6 +86,20 @@ class Pointers:
     def _reaches(self, register: int, pointer: int, offset: int) -> bool:
         held, start = self.held.get(register, (None, 0))
         return held == pointer and (-1 <= offset - start <= 0 if register == X else 0 <= offset - start < _REACH)
+
+    def _jumps_about(self, pointer: int) -> bool:
+        """Whether X holds it, and would have to move several times before Z is needed."""
+        if self.held.get(X, (None, 0))[0] != pointer or self.held.get(Z, (None, 0))[0] == pointer:
+            return False
+        until = self._next_need(Z)
+        offsets = [offset for position, offset in islice(self._upcoming[pointer], _LOOKAHEAD) if position < until]
+        return sum(following != offset + 1 for offset, following in pairwise(offsets)) >= _JUMPS_WORTH_AN_EXCHANGE
+
+    def _exchange(self) -> None:
+        """X and Z."""
+        for half in (0, 1):
+            self.lines += [on_registers("mov", *pair) for pair in pairwise((0, X + half, Z + half, 0))]
+        self.held = {{X: Z, Z: X}.get(register, register): held for register, held in self.held.items()}
 
     def _next_need(self, register: int) -> int:
         if register not in self.held:

@@ -85,6 +85,8 @@ class Speller:
                 self._emit("neg", to)
             case "borrow_mask":
                 self._emit("sbc", to, to)
+            case "set_carry":
+                self._emit("lsl", to)
             case "sign_mask":
                 self._emit("lsl", to)
                 self._emit("sbc", to, to)

@@ -31,6 +31,7 @@ class AvrTarget(LoadStoreTarget):
     family = "defined(__AVR__)"
     template = "targets/avr/functions.S.j2"
     most_alignment = 1
+    splits_products = True
     unroll_limit = 48**2
     runtime_stack_bytes = 160
     frame_stack_bytes = 32

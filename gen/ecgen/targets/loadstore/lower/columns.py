@@ -20,6 +20,7 @@ class Factors:
     ys: Sequence[Word]
     offset: int = 0
     square: bool = False
+    halvings: int = 0  # levels of Karatsuba
 
 
 class Columns(ABC):
@@ -53,6 +54,10 @@ class Columns(ABC):
     def layer(self) -> list[Lazy]:
         """Takes one word from each bag."""
         return [self.bags[column].pop(0) if self.bags[column] else ZERO for column in range(self.count)]
+
+    def settle_run(self, columns: range) -> list[Word]:
+        """Neighbours, none of which is added to after this."""
+        return [self.settle(column) for column in columns]
 
     def settled(self, start: int = 0) -> list[Word]:
         return [self.settle(column) for column in range(start, self.count)]

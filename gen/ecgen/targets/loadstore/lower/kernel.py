@@ -175,7 +175,7 @@ class Block:
         for term in terms:
             xs = self.words(term.x)
             if term.y is not None:
-                found.products.append(Factors(xs, self.words(term.y), term.offset, term.x == term.y))
+                found.products.append(Factors(xs, self.words(term.y), term.offset, term.x == term.y, term.halvings))
             else:
                 (found.subtracted if term.negative else found.added).append((term.offset, xs))
             if not term.negative:

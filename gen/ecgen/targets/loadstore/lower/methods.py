@@ -56,7 +56,7 @@ class Methods(ABC):
 
     def montgomery(self, terms: Terms, modulus: int, steps: int, result_words: int, plan: Plan) -> list[Word]:
         count = steps + result_words
-        digits = _signed_digits(modulus + 1, self.code.bits)
+        digits = signed_digits(modulus + 1, self.code.bits)
         if digits is None or 0 in digits:
             words = self.positive_part(terms, count, plan)
             return self.rows.reduce(self.columns(count), words, modulus, steps, self.reduction_width(plan))
@@ -110,7 +110,7 @@ class Methods(ABC):
         return divsteps.batch(self.code, zeta, f, g, steps, partial(divsteps.masked_step, self.code), longest_pass=1)
 
 
-def _signed_digits(number: int, word_bits: int) -> dict[int, int] | None:
+def signed_digits(number: int, word_bits: int) -> dict[int, int] | None:
     """By position, the digits of the number in base W that are not 0, if they can all be 1 or -1."""
     ones = (1 << word_bits) - 1
     digits, position = {}, 0

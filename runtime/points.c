@@ -146,17 +146,6 @@ void ecgen_add_var(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED
 
 #endif
 
-#if ECGEN_PAIRED
-/* Needs a finite second.p. Gives first.p = first.p + second.p, in constant time. Overwrites first.q. */
-void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED
-{
-    ecgen_fe_copy(&pair->first.q.x, &pair->second.p.x);
-    ecgen_fe_copy(&pair->first.q.y, &pair->second.p.y);
-    ecgen_fe_copy(&pair->first.q.z, &pair->second.p.z);
-    ecgen_add_guarded(&pair->first, ECGEN_FROM_SEED);
-}
-#endif
-
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
    A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */

@@ -24,7 +24,7 @@ C_FILES = {
     "ecgen_field.c": ("Bytes, field elements and scalars.", ["bytes.c", "field.c", "generated/programs.c"]),
     "ecgen_points.c": (
         "Point formulas, and multiplication by scalars.",
-        ["formulas/*.c", "points.c", "edwards.c", "multiply.c", "koblitz.c", "endomorphism.c"],
+        ["formulas/*.c", "points.c", "paired.c", "edwards.c", "multiply.c", "koblitz.c", "endomorphism.c"],
     ),
     "ecgen_keys.c": ("Keys, and key agreement.", ["keys.c", "clamped.c", "rfc7748.c"]),
     "ecgen_group.c": ("Points and scalars.", ["group.c"]),

@@ -75,9 +75,7 @@ def _for_short_weierstrass(shape: Shape) -> list[Coordinates]:
 def _for_binary_weierstrass(shape: Shape) -> list[Coordinates]:
     return [
         Coordinates("lambda", "lambda", holds_slope=True),
-        Coordinates(
-            "chudnovsky", "lambda", ("x", "y", "z"), seed_has_z=True, holds_slope=True, companions=("common", "paired")
-        ),
+        Coordinates("chudnovsky", "lambda", ("x", "y", "z"), seed_has_z=True, holds_slope=True),
         Coordinates("lopez_dahab", "lopez_dahab"),
         Coordinates("affine", "binary_affine", projective=False),
     ]

@@ -77,7 +77,7 @@ class Costs:
     def can_pair(self) -> bool:
         """Whether a product may be made as two sums side by side, which an addition with a z then joins."""
         scans = not self.context.options.may_index_by_secret
-        return self.context.pairs_formulas and "paired" in self.coordinates.companions and scans
+        return self.context.pairs_formulas and self.coordinates.seed_has_z and scans
 
     def spared_by_pairing(self, work: float) -> float:
         """Of formulas that cost this much one at a time."""

@@ -1,4 +1,4 @@
-/* A formula on two sets of registers. Alone, its products wait for each other. A target with vectors of two halves
+/* Two sums on two sets of registers. A formula's products wait for each other. A target with vectors of two halves
    fuses these with one set in each, and so runs both in little more than the time of one. */
 #include "ecgen_internal.h"
 
@@ -20,6 +20,15 @@ void ecgen_frobenius_fourth_twice(ecgen_pair ECGEN_RAM *s)
 {
     ecgen_frobenius_fourth(&s->first);
     ecgen_frobenius_fourth(&s->second);
+}
+
+/* Needs a finite second.p. Gives first.p = first.p + second.p, in constant time. Overwrites first.q. */
+void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED
+{
+    ecgen_fe_copy(&pair->first.q.x, &pair->second.p.x);
+    ecgen_fe_copy(&pair->first.q.y, &pair->second.p.y);
+    ecgen_fe_copy(&pair->first.q.z, &pair->second.p.z);
+    ecgen_add_guarded(&pair->first, ECGEN_FROM_SEED);
 }
 
 #endif

@@ -159,6 +159,12 @@ const uint32_t ECGEN_ROM ecgen_sha512_constants[160] = {
 
 #define ROTATE_64(x, n) (((x) >> (n)) | ((x) << (64 - (n))))
 
+#if ECGEN_UNROLLED_HASHES
+#define ROUNDS_IN_A_PASS 16 /* which is unrolled, so that no variable moves and each index is a constant */
+#else
+#define ROUNDS_IN_A_PASS 80
+#endif
+
 static uint64_t joined_word(const uint32_t *halves, unsigned index)
 {
     return ((uint64_t)halves[2 * index] << 32) | halves[2 * index + 1];
@@ -176,32 +182,37 @@ void ecgen_sha512_rounds(uint32_t ECGEN_RAM *chain, uint32_t ECGEN_RAM *block)
     uint64_t a = joined_word(chain, 0), b = joined_word(chain, 1), c = joined_word(chain, 2), d = joined_word(chain, 3);
     uint64_t e = joined_word(chain, 4), f = joined_word(chain, 5), g = joined_word(chain, 6), h = joined_word(chain, 7);
     uint64_t schedule[16]; /* whole words are quicker than the block's halves */
-    unsigned round;
-    /* Invariant: a to h are the standard's after `round` rounds, and W(t) of the last 16 is at t mod 16. */
-    for (round = 0; round < 80; round++) {
-        uint64_t sum;
-        if (round < 16) {
-            sum = joined_word(block, round);
-        } else {
-            const uint64_t x = schedule[(round + 1) & 15], y = schedule[(round + 14) & 15];
-            sum = schedule[round & 15] + schedule[(round + 9) & 15];
-            sum += ROTATE_64(x, 1) ^ ROTATE_64(x, 8) ^ (x >> 7);
-            sum += ROTATE_64(y, 19) ^ ROTATE_64(y, 61) ^ (y >> 6);
+    unsigned first, i;
+    for (i = 0; i < 16; i++)
+        schedule[i] = joined_word(block, i);
+    /* Invariant: a to h are the standard's after first + i rounds, and W(t) of the last 16 is at t mod 16. */
+    for (first = 0; first < 80; first += ROUNDS_IN_A_PASS) {
+#if ECGEN_UNROLLED_HASHES
+#pragma GCC unroll 16
+#endif
+        for (i = 0; i < ROUNDS_IN_A_PASS; i++) {
+            uint64_t sum = schedule[i & 15];
+            if (first + i >= 16) {
+                const uint64_t x = schedule[(i + 1) & 15], y = schedule[(i + 14) & 15];
+                sum += schedule[(i + 9) & 15];
+                sum += ROTATE_64(x, 1) ^ ROTATE_64(x, 8) ^ (x >> 7);
+                sum += ROTATE_64(y, 19) ^ ROTATE_64(y, 61) ^ (y >> 6);
+                schedule[i & 15] = sum;
+            }
+            sum += h + joined_word(ecgen_sha512_constants, first + i);
+            sum += ROTATE_64(e, 14) ^ ROTATE_64(e, 18) ^ ROTATE_64(e, 41);
+            sum += g ^ (e & (f ^ g));
+            h = g;
+            g = f;
+            f = e;
+            e = d + sum;
+            sum += ROTATE_64(a, 28) ^ ROTATE_64(a, 34) ^ ROTATE_64(a, 39);
+            sum += (a & b) | (c & (a | b));
+            d = c;
+            c = b;
+            b = a;
+            a = sum;
         }
-        schedule[round & 15] = sum;
-        sum += h + joined_word(ecgen_sha512_constants, round);
-        sum += ROTATE_64(e, 14) ^ ROTATE_64(e, 18) ^ ROTATE_64(e, 41);
-        sum += g ^ (e & (f ^ g));
-        h = g;
-        g = f;
-        f = e;
-        e = d + sum;
-        sum += ROTATE_64(a, 28) ^ ROTATE_64(a, 34) ^ ROTATE_64(a, 39);
-        sum += (a & b) | (c & (a | b));
-        d = c;
-        c = b;
-        b = a;
-        a = sum;
     }
     add_to_halves(chain, 0, a);
     add_to_halves(chain, 1, b);

@@ -17,7 +17,7 @@ void ecgen_shaNNN_init(ecgen_shaNNN_state ECGEN_RAM *state)
 
 #define SHANNN_WORD_AT(b) (((uint32_t)(b)[0] << 24) | ((uint32_t)(b)[1] << 16) | ((uint32_t)(b)[2] << 8) | (b)[3])
 
-/* Four words a turn: beside generated rounds, a loop's own instructions would be a tenth of the hash. */
+/* Four words a turn: beside quick rounds, a loop's own instructions would be a tenth of the hash. */
 static void shaNNN_take_block(uint32_t ECGEN_RAM *block, const uint8_t *message)
 {
     const uint8_t *end = message + ECGEN_SHANNN_BLOCK_BYTES;
@@ -37,7 +37,7 @@ static uint8_t shaNNN_fill(ecgen_shaNNN_state ECGEN_RAM *state, const uint8_t *m
     uint8_t count = (uint8_t)(ECGEN_SHANNN_BLOCK_BYTES - used), i = 0;
     if (length < count)
         count = (uint8_t)length;
-#if ECGEN_GENERATED_ROUNDS
+#if ECGEN_GENERATED_ROUNDS || ECGEN_UNROLLED_HASHES
     if (count == ECGEN_SHANNN_BLOCK_BYTES) {
         shaNNN_take_block(state->block, message);
         state->bytes_low += count;

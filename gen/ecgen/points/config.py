@@ -65,6 +65,8 @@ def _hashes(context: RuntimeContext) -> dict[str, int]:
         "HAS_HASH": bool(options.hashes),
         "LONGEST_DIGEST": max((each.digest_bytes for each in options.hashes), default=0),
     }
+    if options.hashes and context.core.x86_vectors and not options.looped:
+        macros["UNROLLED_HASHES"] = True
     # Midstates pay where one key serves many short messages, as it does in RFC 6979.
     curve = context.description.curve
     has_ecdsa = "sign" in options.parts and curve is not None and not curve.has_clamped_keys

@@ -17,6 +17,8 @@ from ecgen.targets.mcs51.room import ADDRESS_SPACE, rooms
 
 # The cycles that a byte of code is worth. At a half, chains of additions are unrolled and long products are not.
 _BYTE_PRICE, _RARE_BYTE_PRICE, _LOOPED_BYTE_PRICE = 0.5, 3.0, 20.0
+_STRAIGHT_BYTE_PRICE = 0.05  # at which a short product is unrolled too
+_MOST_GROWTH = 1.2
 _BULKY_BYTES = 2500
 # The handshake's C leaves about 20 KB for the kernels: so much for a product, and a share of that for each other.
 _PRODUCT_BYTES = 12_500
@@ -108,6 +110,11 @@ class Mcs51(Target):
         if price == _BYTE_PRICE and assembly.external and assembly.size > _BULKY_BYTES:
             assembly = min(assembly, assembled_at(_RARE_BYTE_PRICE), key=lambda each: each.cycles + each.size)
         room = self.kernel_bytes // _SHARES.get(kernel.name.partition("_")[2], _OTHER_SHARE)
+        if price == _BYTE_PRICE and assembly.external and assembly.size <= _BULKY_BYTES and "batches" in kernel.facts:
+            # A kernel of the division steps runs once a batch. Loops need whole rows in RAM; columns need far less.
+            straight = assembled_at(_STRAIGHT_BYTE_PRICE)
+            if straight.cycles < assembly.cycles and straight.size <= min(room, _MOST_GROWTH * assembly.size):
+                assembly = straight
         for higher in (_RARE_BYTE_PRICE, _LOOPED_BYTE_PRICE):
             if assembly.size > room and higher > price:
                 assembly = min(assembly, assembled_at(higher), key=lambda each: each.size)

@@ -4,9 +4,9 @@
 
 #define WORD_BYTES (ECGEN_WORD_BITS / 8u)
 
-#if ECGEN_WORD_BITS == 64
+#if ECGEN_WORD_BITS == 64 || ECGEN_MOVES_WORDS
 /* Big-endian. Compilers make one load of this. */
-static uint64_t four_bytes(const uint8_t *b)
+static inline ecgen_word four_bytes(const uint8_t *b)
 {
     return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
 }
@@ -41,6 +41,13 @@ uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED
     wide = 0 - wide;
     ECGEN_HIDE(uint64_t, wide);
     bits = (uint8_t)ecgen_hidden((unsigned)(wide >> 63));
+#elif ECGEN_MOVES_WORDS
+    uint32_t wide = 0;
+    /* Invariant: `wide` is 0 just if the bytes from `length` on are. */
+    for (; length >= 4; length -= 4)
+        wide |= four_bytes(a + length - 4);
+    wide |= wide >> 16;
+    bits = (uint8_t)(wide | (wide >> 8));
 #endif
     /* Invariant: `bits` is 0 just if the bytes from `length` on are. */
     while (length--)
@@ -116,6 +123,10 @@ void ecgen_words_from_bytes(ecgen_word ECGEN_RAM *words, unsigned count, const u
             ((ecgen_word)b[0] << 56) | ((ecgen_word)b[1] << 48) | ((ecgen_word)b[2] << 40) | ((ecgen_word)b[3] << 32) |
             ((ecgen_word)b[4] << 24) | ((ecgen_word)b[5] << 16) | ((ecgen_word)b[6] << 8) | b[7];
     }
+#elif ECGEN_MOVES_WORDS
+    /* Invariant: the words before `words` hold the bytes from `length` on. */
+    for (; count && length >= 4; count--, length -= 4)
+        *(volatile ecgen_word ECGEN_RAM *)words++ = four_bytes(bytes + length - 4);
 #endif
     left = count * WORD_BYTES;
     /* Invariant: `word` ends in the bytes above the lowest `left`, and the words that lie wholly there are final. */
@@ -144,6 +155,13 @@ void ecgen_words_to_bytes(uint8_t *bytes, unsigned length, const ecgen_word ECGE
         const ecgen_word x = *words++;
         b[0] = (uint8_t)(x >> 56), b[1] = (uint8_t)(x >> 48), b[2] = (uint8_t)(x >> 40), b[3] = (uint8_t)(x >> 32);
         b[4] = (uint8_t)(x >> 24), b[5] = (uint8_t)(x >> 16), b[6] = (uint8_t)(x >> 8), b[7] = (uint8_t)x;
+    }
+#elif ECGEN_MOVES_WORDS
+    /* Invariant: the bytes from `length` on hold the words before `words`. */
+    for (; count && length >= 4; count--, length -= 4) {
+        uint8_t *b = bytes + length - 4;
+        const ecgen_word x = *words++;
+        b[0] = (uint8_t)(x >> 24), b[1] = (uint8_t)(x >> 16), b[2] = (uint8_t)(x >> 8), b[3] = (uint8_t)x;
     }
 #endif
     /* Invariant: the lowest i bytes are written, and `word` is what is left of the last word that was read. */
@@ -179,6 +197,14 @@ void ecgen_wipe(void ECGEN_RAM *object, size_t size) ECGEN_STACKED
         while (--count);
     }
 #else
+#if ECGEN_MOVES_WORDS
+    for (; size >= 4 * sizeof(wipe_unit); size -= 4 * sizeof(wipe_unit), next += 4) {
+        next[0] = 0;
+        next[1] = 0;
+        next[2] = 0;
+        next[3] = 0;
+    }
+#endif
     for (; size >= sizeof(wipe_unit); size -= sizeof(wipe_unit))
         *next++ = 0;
     while (size--)

@@ -188,6 +188,7 @@ uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_
     return index;
 }
 
+#if !ECGEN_FIXED_WIDE_PRODUCT
 /* Returns index * sizeof(ecgen_affine), without a multiplier, whose time may depend on the index.
    It serves where the user vouches for the memory's timing, so that a secret may choose an address. */
 size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED
@@ -203,6 +204,7 @@ size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED
     }
     return offset;
 }
+#endif
 
 #if ECGEN_X86_VECTORS && ECGEN_FE_WORDS * ECGEN_WORD_BITS >= 128
 

@@ -183,7 +183,11 @@ ECGEN_NO_INLINE void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_s
     ECGEN_STACKED;
 ECGEN_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
                                            unsigned stride) ECGEN_STACKED;
+#if ECGEN_FIXED_WIDE_PRODUCT
+#define ecgen_entry_offset(index) ((size_t)(index) * sizeof(ecgen_affine))
+#else
 ECGEN_NO_INLINE size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED;
+#endif
 ECGEN_NO_INLINE void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table,
                                 unsigned count, uint8_t index) ECGEN_STACKED;
 

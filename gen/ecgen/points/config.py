@@ -55,6 +55,7 @@ def _machine(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         "INDEX_BY_SECRET": context.options.may_index_by_secret,
         "LADDER_BY_ADDRESS": methods.costs.ladder_by_address,
         "X86_VECTORS": context.core.x86_vectors,
+        "MOVES_WORDS": context.word_bits == 32 and not context.options.looped,  # whole, in more code than by bytes
         "FIXED_WIDE_PRODUCT": context.core.fixed_wide_product,
     }
 

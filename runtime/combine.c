@@ -171,7 +171,7 @@ static void add_naf_digit(ecgen_workspace ECGEN_RAM *w, uint8_t which, int8_t di
 #endif
         if (digit < 0)
             ecgen_multiple_negate_if(&w->phase.group, 1);
-        ecgen_add_var(&w->phase.group, ECGEN_FROM_MULTIPLES);
+        ecgen_add_term_var(w, ECGEN_FROM_MULTIPLES);
     }
 }
 
@@ -185,7 +185,7 @@ static void add_key_column(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGE
         const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_KEY_TEETH, ECGEN_KEY_COLUMNS);
         ecgen_get(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->number, top));
-        ecgen_add_var(&w->phase.group, ECGEN_FROM_AFFINE);
+        ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
         block += KEY_BLOCK_ENTRIES;
     }
 }
@@ -274,8 +274,15 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
         if (!of_g && !of_q)
             continue;
 #endif
+#if ECGEN_DOUBLE_ADDS
+        /* The last doubling is cheaper as a part of the first addition. */
+        w->verifier.owes_doubling = last != 0;
+        if (last)
+            ecgen_double_times(&w->phase.group, last - position - 1);
+#else
         if (last)
             ecgen_double_times(&w->phase.group, last - position);
+#endif
         last = position;
 #if ECGEN_COMB_TEETH
         if (of_g) {

@@ -299,7 +299,7 @@ void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_
         const uint8_t index = ecgen_signed_index(w->verifier.number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
         ecgen_get_constant(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->verifier.number, top));
-        ecgen_add_var(&w->phase.group, ECGEN_FROM_AFFINE);
+        ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
         block += COMB_ENTRIES;
     }
 }

@@ -146,6 +146,40 @@ void ecgen_add_var(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED
 
 #endif
 
+#if ECGEN_DOUBLE_ADDS
+/* Needs a finite q in the form of its `source`. Gives p = p + q, or 2p + q if verifier.owes_doubling, for every p.
+   Then none is owed. Overwrites q. */
+void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t source) ECGEN_STACKED
+{
+    ecgen_group ECGEN_RAM *s = &w->phase.group;
+    const ecgen_word owes_doubling = w->verifier.owes_doubling;
+    w->verifier.owes_doubling = 0;
+    if (!owes_doubling || ecgen_is_zero(s, &s->p.z)) {
+        ecgen_add_var(s, source);
+        return;
+    }
+    ECGEN_TICK();
+#if ECGEN_CHUDNOVSKY
+    if (source)
+        ecgen_double_add_chudnovsky(s);
+    else
+        ecgen_double_add_affine(s);
+#else
+    ecgen_double_add_affine(s);
+#endif
+    if (!ecgen_is_zero(s, &s->p.z))
+        return;
+    if (!ecgen_is_zero(s, &s->t[1])) { /* they were opposite */
+        ecgen_negate_if(s, 1);
+        ecgen_take(s, source);
+    } else if (ecgen_is_zero(s, &s->t[0])) { /* they were equal */
+        ecgen_take(s, source);
+        ecgen_double_times(s, 1);
+        ecgen_add_var(s, source);
+    }
+}
+#endif
+
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
    A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */

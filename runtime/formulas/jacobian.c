@@ -159,6 +159,52 @@ void ecgen_add_chudnovsky(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->p.z, &s->p.z, &s->q.z);
 }
 
+/* 13M + 5S, after Longa and Miri, "New composite operations and precomputation scheme for elliptic curve
+   cryptosystems over prime fields". 2p + q is (p + q) + p, and the first sum leaves p over its own Z for free. */
+void ecgen_double_add_affine(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_sqr(&s->t[3], &s->p.z);
+    ecgen_fe_mul(&s->t[0], &s->p.z, &s->q.y);
+    ecgen_fe_mul(&s->t[2], &s->t[3], &s->q.x);
+    ecgen_fe_mul(&s->t[0], &s->t[0], &s->t[3]);
+    ecgen_fe_sub(&s->t[1], &s->t[2], &s->p.x); /* H */
+    ecgen_fe_sub(&s->t[0], &s->t[0], &s->p.y); /* R */
+    ecgen_fe_sqr(&s->t[2], &s->t[1]);
+    ecgen_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+    ecgen_fe_mul(&s->t[1], &s->t[1], &s->t[2]);
+    ecgen_fe_mul(&s->p.x, &s->p.x, &s->t[2]); /* V = X H^2 */
+    ecgen_fe_sqr(&s->t[3], &s->t[0]);
+    ecgen_fe_mul(&s->p.y, &s->p.y, &s->t[1]); /* W = Y H^3, so that p is (V, W) over the new Z */
+    ecgen_fe_add(&s->t[2], &s->p.x, &s->p.x);
+    ecgen_fe_sub(&s->t[1], &s->t[1], &s->t[3]);
+    ecgen_fe_add(&s->t[2], &s->t[2], &s->p.x);
+    ecgen_fe_add(&s->t[1], &s->t[1], &s->t[2]); /* the second H: V less the X of p + q */
+    ecgen_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+    ecgen_fe_sqr(&s->t[2], &s->t[1]);
+    ecgen_fe_add(&s->t[3], &s->p.y, &s->p.y);
+    ecgen_fe_sub(&s->t[0], &s->t[3], &s->t[0]); /* the second R: W less the Y of p + q */
+    ecgen_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+    ecgen_fe_mul(&s->t[3], &s->t[2], &s->t[1]);
+    ecgen_fe_mul(&s->t[2], &s->t[2], &s->p.x);
+    ecgen_fe_sqr(&s->p.x, &s->t[0]);
+    ecgen_fe_mul(&s->p.y, &s->p.y, &s->t[3]);
+    ecgen_fe_add(&s->p.x, &s->p.x, &s->t[3]);
+    ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[2]);
+    ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[2]); /* R^2 + H^3 - 2 V H^2 */
+    ecgen_fe_sub(&s->t[2], &s->t[2], &s->p.x);
+    ecgen_fe_mul(&s->t[2], &s->t[2], &s->t[0]);
+    ecgen_fe_sub(&s->p.y, &s->t[2], &s->p.y); /* R (V H^2 - X') - W H^3 */
+}
+
+/* 16M + 5S, scaled as in ecgen_add_chudnovsky. */
+void ecgen_double_add_chudnovsky(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_mul(&s->p.x, &s->p.x, &s->zz);
+    ecgen_fe_mul(&s->p.y, &s->p.y, &s->zzz);
+    ecgen_double_add_affine(s);
+    ecgen_fe_mul(&s->p.z, &s->p.z, &s->q.z);
+}
+
 void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s)
 {
     ecgen_fe_sqr(&s->zz, &s->q.z);

@@ -49,6 +49,10 @@ ECGEN_NO_INLINE void ecgen_add_affine(ecgen_group ECGEN_RAM *s);
 /* As ecgen_add_affine, for a q with its own z. In Jacobian coordinates it needs zz and zzz too. */
 #endif
 ECGEN_NO_INLINE void ecgen_add_chudnovsky(ecgen_group ECGEN_RAM *s);
+/* Need a finite p, and q as for the additions of these names. Give p = 2p + q, but p.z = 0 if p is q or -q.
+   Where p.z = 0, t[1] is not 0 just if p was -q, and otherwise t[0] = 0 just if p was q. */
+ECGEN_NO_INLINE void ecgen_double_add_affine(ecgen_group ECGEN_RAM *s);
+ECGEN_NO_INLINE void ecgen_double_add_chudnovsky(ecgen_group ECGEN_RAM *s);
 /* Gives zz = q.z^2 and zzz = q.z^3. */
 void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s);
 /* Gives p = tau p. */
@@ -137,6 +141,13 @@ void ecgen_ladder_negate(ecgen_group ECGEN_RAM *s);
 #define ecgen_add(s, source) ((source) ? ecgen_add_chudnovsky(s) : ecgen_add_affine(s))
 #else
 #define ecgen_add(s, source) ecgen_add_affine(s)
+#endif
+
+/* Adds q to the sum of a verification, which may owe a doubling first. */
+#if ECGEN_DOUBLE_ADDS
+ECGEN_NO_INLINE void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t source) ECGEN_STACKED;
+#else
+#define ecgen_add_term_var(w, source) ecgen_add_var(&(w)->phase.group, source)
 #endif
 
 /* Needs a finite p. Gives p.x and p.y in table form. */

@@ -188,6 +188,9 @@ typedef struct {
 #if ECGEN_NAF_SHORTENS
     ecgen_sc multiplier; /* of the commitment */
 #endif
+#if ECGEN_DOUBLE_ADDS
+    ecgen_word owes_doubling;
+#endif
 #if ECGEN_NAF_SPLITS
     int8_t naf[2 * ECGEN_NAF_TABLES][ECGEN_NAF_DIGITS]; /* the first halves, then the second */
 #elif ECGEN_NAF_TABLES

@@ -187,6 +187,7 @@ def _verifying(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         "VERIFY_SEPARATELY": method.name == "separate",
         "NAF_TABLES": tables,
         "NAF_SPLITS": method.split is not None,
+        "DOUBLE_ADDS": methods.double_adds,
         "NAF_SHORTENS": method.shortens,
         "NAF_DIGITS": max(tops) + 1,
         "NAF_WIDTH": (method.teeth or methods.prepared.teeth) + 1 if tables else 0,

@@ -24,6 +24,8 @@ class Coordinates:
     keeps_weight: bool = False
     # The formulas have a variant that takes ab from (a + b)^2, where they have a^2 and b^2 anyway.
     offers_squares: bool = False
+    # There are formulas for 2p + q.
+    offers_double_add: bool = False
     # Addition is right for every pair of points, so that none needs a guard.
     complete: bool = False
     # The other files of runtime/formulas that go with these.
@@ -56,7 +58,7 @@ class Coordinates:
 
 
 def _for_short_weierstrass(shape: Shape) -> list[Coordinates]:
-    general = Coordinates("jacobian", "jacobian", needs_weight=True, offers_squares=True)
+    general = Coordinates("jacobian", "jacobian", needs_weight=True, offers_squares=True, offers_double_add=True)
     jacobian = replace(general, needs_weight=shape.a not in (0, shape.field.constant(-3)))
     chudnovsky = replace(
         jacobian,

@@ -74,6 +74,14 @@ class Costs:
         return self.doublings(1) + self.of(add=12)
 
     @property
+    def gains_by_double_add(self) -> bool:
+        """Whether 2p + q is cheaper as one formula. A small build or machine has no room for it."""
+        if not self.coordinates.offers_double_add or self.context.options.looped or self.context.word_bits < 32:
+            return False
+        apart = self.doublings(2) - self.doublings(1) + self.formula("add_affine")
+        return self.formula("double_add_affine") + self.of(add=1) < apart
+
+    @property
     def can_pair(self) -> bool:
         """Whether a product may be made as two sums side by side, which an addition with a z then joins."""
         scans = not self.context.options.may_index_by_secret

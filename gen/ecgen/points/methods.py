@@ -62,9 +62,14 @@ class Methods:
     prepared: Method
 
     @property
+    def double_adds(self) -> bool:
+        return self.verification.name == "naf" and self.costs.gains_by_double_add
+
+    @property
     def fused(self) -> tuple[str, ...]:
         of_rfc_7748 = ("ladder_rung",) if self.costs.curve.has_clamped_keys else ()
-        return self.costs.coordinates.fused + self.any_point.fused + self.fixed_point.fused + of_rfc_7748
+        of_verifying = ("double_add_affine", "double_add_chudnovsky") if self.double_adds else ()
+        return of_verifying + self.costs.coordinates.fused + self.any_point.fused + self.fixed_point.fused + of_rfc_7748
 
     def total(self, parts: frozenset[str]) -> float:
         cost = self.fixed_point.cost if parts & {"sign", "ecdh", "group"} else 0

@@ -15,6 +15,7 @@ from verify.functions.planting import contracts_of, copy_of, proofs
 
 BUILDS = {
     "prime": "prime_general verification=naf tables=32 key_tables=64 word=8",
+    "owing": "prime_minus3 coordinates=chudnovsky verification=naf tables=32 key_tables=64 word=32",
     "koblitz": "koblitz_zero_middling any_point=tau window=3 verification=separate tables=0 key_tables=0 word=8",
     "even": "binary_even_four verification=bits word=8",
     "extension": "extension_cofactor verification=bits word=8",
@@ -64,6 +65,10 @@ def test_keys_and_sums_and_all_beneath_them_are_proved(case):
 # By build: the contract, and the function, pattern and replacement of an edit. No contract's proof runs another's edit.
 # A name that starts with an underscore lacks only the prefix.
 FAULTS = {
+    "owing": [
+        ("add_term_var 1", "_add_term_var", r"\w+_negate_if\(s, 1\);", ""),
+        ("interleave_var", "_interleave_var", r"= last != 0", "= last > 1"),
+    ],
     "prime": [
         ("square_root_var", "square_root_var", r"i = 1; i < round", "i = 2; i < round"),
         ("find_y_var", "_find_y_var", r"!= sign_bit", "== sign_bit"),

@@ -61,6 +61,8 @@ KEEPS: dict[str, tuple[str, ...]] = {
     "reweigh": ("p", "q", "zz"),
     "add_affine": ("q", "zz"),
     "add_chudnovsky": ("q", "zz"),
+    "double_add_affine": ("q", "zz"),
+    "double_add_chudnovsky": ("q", "zz"),
     "negate": ("p", "q", "zz"),
     "negate_multiple": ("p", "q", "zz"),
     "endomorphism": ("p", "q.z", "zz"),

@@ -5,7 +5,7 @@ from functools import partial
 
 from ecgen_verify.group.endomorphism import endomorphism_of
 from ecgen_verify.group.functions import Function
-from ecgen_verify.group.law import Point, ShortLaw
+from ecgen_verify.group.law import Law, Point, ShortLaw
 from ecgen_verify.group.signatures import MOVES, Form, moves
 from ecgen_verify.group.state import SymbolicState
 
@@ -61,8 +61,9 @@ def _weigh(s: SymbolicState, after_doubling: bool = False) -> None:
 
 def _run_addition(s: SymbolicState, addend: Point) -> None:
     z = s.law.symbols["z2"]
-    s.given_point("q", s.system.table_form(addend) if s.formula == "add_affine" else s.system.scaled(addend, z))
-    if "zz" in s.registers.elements and s.formula != "add_affine":
+    has_z = s.formula.endswith("chudnovsky")
+    s.given_point("q", s.system.scaled(addend, z) if has_z else s.system.table_form(addend))
+    if "zz" in s.registers.elements and has_z:
         s.given({"zz": z**2, "zzz": z**3})
     s.run()
 
@@ -93,6 +94,34 @@ def _add_to_infinity(s: SymbolicState) -> None:
     s.given_point("p", (s.law.symbols["u"], s.law.symbols["v"], s.law.zero))
     _run_addition(s, s.law.addable(s.law.any_point(2)))
     s.leaves_elements("p.x", "p.y", "p.z", "t[0]")
+
+
+def _double_add(s: SymbolicState) -> None:
+    """As (p + q) + p, by the group law's associativity."""
+    first, second = s.law.point(1), s.law.point(2)
+    total = s.law.sum(s.law.sum(_accumulator(s, first), second), first)
+    _run_addition(s, second)
+    s.leaves_point("p", total)
+    s.leaves_elements("t[0]", "t[1]")
+
+
+def _double_add_exception(s: SymbolicState, addend: Callable[[Law, Point], Point], nonzero: str | None) -> None:
+    """It leaves infinity. `nonzero` is the first of t[1] and t[0] that is not 0."""
+    _run_addition(s, addend(s.law, _accumulator(s)))
+    s.leaves({"p.z": s.law.zero})
+    s.leaves_elements("p.x", "p.y", "t[0]")
+    for name in ("t[1]", "t[0]"):
+        if name == nonzero:
+            s.leaves_nonzero(name)
+            return
+        s.leaves({name: s.law.zero})
+
+
+def _minus_twice(law: Law, point: Point) -> Point:
+    """Its x is another, since the point's order is not three."""
+    doubled = law.twice(point)
+    law.assume_nonzero(doubled.x - point.x)
+    return law.negative(doubled)
 
 
 def _coordinates(s: SymbolicState, form: Form, point: Point, z: Function) -> tuple[Function, ...]:
@@ -176,6 +205,12 @@ def _assigns(needs: str, gives: Callable[..., Mapping[str, Function]], keeps: st
 
 
 _ADDITION = (_add, _add_equal, _add_opposite, _add_to_infinity)
+_DOUBLE_ADDITION = (
+    _double_add,
+    partial(_double_add_exception, addend=lambda law, point: point, nonzero=None),
+    partial(_double_add_exception, addend=lambda law, point: law.negative(point), nonzero="t[1]"),
+    partial(_double_add_exception, addend=_minus_twice, nonzero="t[0]"),
+)
 
 CONTRACTS: dict[str, tuple[Case, ...]] = {
     **dict.fromkeys(MOVES, (partial(_move, which=0), partial(_move, which=-1))),
@@ -184,6 +219,8 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "reweigh": (partial(_weigh, after_doubling=True),),
     "add_affine": _ADDITION,
     "add_chudnovsky": _ADDITION,
+    "double_add_affine": _DOUBLE_ADDITION,
+    "double_add_chudnovsky": _DOUBLE_ADDITION,
     "frobenius": (partial(_frobenius, power=2),),
     "frobenius_fourth": (partial(_frobenius, power=16),),
     "endomorphism": (_endomorphism,),

@@ -1,5 +1,7 @@
 """combine.c: u1 G + k Q, by whichever method the build has; and the comparison of its x with r."""
 
+from collections.abc import Callable
+
 from ecgen_verify.claims import Claim
 from ecgen_verify.functions.api import (
     BYTES,
@@ -13,6 +15,7 @@ from ecgen_verify.functions.api import (
     Number,
     Place,
     Term,
+    Truth,
     View,
     all_of,
     any_of,
@@ -20,6 +23,7 @@ from ecgen_verify.functions.api import (
     below,
     bits,
     equal,
+    implies,
     wide,
 )
 from ecgen_verify.functions.contracts.endomorphism import halves_of, lattice_of
@@ -36,12 +40,44 @@ from ecgen_verify.functions.points.forms import (
     gives_point,
     read_point,
 )
-from ecgen_verify.functions.points.knowledge import name, same
+from ecgen_verify.functions.points.knowledge import is_infinite, name, same
 from ecgen_verify.functions.points.registers import group_contract, is_edwards, weierstrass_contract
-from ecgen_verify.functions.points.tables import chosen_point, given_table
+from ecgen_verify.functions.points.tables import chosen_point, given_addend, given_table
 from ecgen_verify.functions.standards.naf import Naf, is_digit
 
 # One digit or column.
+
+
+def _pays_doubling(c: Call, w: Place, point: Point, adds: Truth = True) -> Callable[[], Point]:
+    """Before the run of a function that adds to p, if `adds`. After it, the result gives the point that it added to."""
+    if not c.build.setting("DOUBLE_ADDS"):
+        return lambda: point
+    owed = c.given(place := w.verifier.owes_doubling)
+    c.needs(at_most(owed, 1), "at most one doubling is owed")
+    c.overwrites(place)
+    owed = c.split(owed)
+    pays = bool(owed) and c.branch(adds)
+
+    def paid() -> Point:
+        c.gives(place, owed - pays)
+        return point.times(1 + pays)
+
+    return paid
+
+
+@weierstrass_contract("add_term_var")
+def add_term_var(c: Call, w: Place, source: Number) -> None:
+    s = w.phase.group
+    first, second = given_point(c, SCALED, s.p), given_addend(c, s, c.fixed(source) != 0)
+    paid = _pays_doubling(c, w, first)
+    if c.proving:
+        # Taking twice infinity from a point leaves it as it is.
+        total = first.times(2) + second
+        for zero in (first, first - second, first + second):
+            c.deduce(implies(is_infinite(c, zero), name(total - zero.times(2)) == name(total)))
+    c.overwrites(s)
+    c.run()
+    gives_point(c, SCALED, s.p, paid() + second)
 
 
 class _Digits(View):
@@ -96,23 +132,26 @@ def add_naf_digit(c: Call, w: Place, which: Number, digit: Number) -> None:
         are_multiples = (same(c, each, entries[0].times(value)) for value, each in by_digit.items())
         c.needs(all_of(*are_multiples), "the table holds the odd multiples of a point")
         addend = entries[0].times(Linear.of(atom(digit, SIGNED)))
+    paid = _pays_doubling(c, w, point, adds=digit != 0)
     c.overwrites(s)
     c.run()
-    gives_point(c, SCALED, s.p, point + addend.times(lattice_of(c).eigenvalue if is_second_half else 1))
+    gives_point(c, SCALED, s.p, paid() + addend.times(lattice_of(c).eigenvalue if is_second_half else 1))
 
 
-def _adds_column(c: Call, s: Place, comb: Comb, number: Place, column: Number, base: Point) -> None:
+def _adds_column(c: Call, w: Place, comb: Comb, number: Place, column: Number, base: Point) -> None:
+    s = w.phase.group
     point, digits = given_point(c, SCALED, s.p), c.given(number, NUMBER)
     c.needs(comb.has_column(column), "the comb has such a column")
     addend = base.times(comb.column(c, digits, c.each_value(column)))
+    paid = _pays_doubling(c, w, point)
     c.overwrites(s)
     c.run()
-    gives_point(c, SCALED, s.p, point + addend)
+    gives_point(c, SCALED, s.p, paid() + addend)
 
 
 @group_contract("comb_column_var", weight=1)
 def comb_column_var(c: Call, w: Place, column: Number) -> None:
-    _adds_column(c, w.phase.group, Comb.of_generator(c), w.verifier.number, column, G)
+    _adds_column(c, w, Comb.of_generator(c), w.verifier.number, column, G)
 
 
 @weierstrass_contract("add_key_column", weight=1)
@@ -139,14 +178,14 @@ def add_key_column(c: Call, w: Place, table: Place, column: Number) -> None:
         gives_point(call, TABLE, s.q, point)
 
     c.instead("get", Contract(get))
-    _adds_column(c, w.phase.group, comb, w.number, column, key)
+    _adds_column(c, w, comb, w.number, column, key)
 
 
 # The whole sum.
 
 
 def _scratch_of_sums(w: Place) -> list[Place]:
-    members = [(w, "multiples rooij_digits rooij_points"), (w.verifier, "naf saved saved_z")]
+    members = [(w, "multiples rooij_digits rooij_points"), (w.verifier, "naf saved saved_z owes_doubling")]
     optional = [getattr(owner, each) for owner, names in members for each in names.split() if owner.has_(each)]
     return [w.phase, w.k, w.number, w.base, w.verifier.number, *optional]
 
@@ -236,7 +275,7 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
         _is_partial_sum(loop, horner, position, total, meanings)
         return position, total, waiting
 
-    c.loop(c.name, 0, summed_so_far, overwrites=[s])
+    c.loop(c.name, 0, summed_so_far, overwrites=[s, *([w.verifier.owes_doubling] if setting("DOUBLE_ADDS") else [])])
     c.run()
     gives_point(c, SCALED, s.p, wanted)
 

@@ -3,7 +3,7 @@
 import z3
 
 from ecgen_verify.curves import BinaryCurve
-from ecgen_verify.functions.api import ELEMENT, ITSELF, Call, Context, Place, Truth, any_of, negation
+from ecgen_verify.functions.api import ELEMENT, ITSELF, Call, Context, Place, Truth, all_of, any_of, negation
 from ecgen_verify.functions.points.algebra import INFINITY, Point
 from ecgen_verify.functions.points.forms import (
     SCALED,
@@ -14,7 +14,7 @@ from ecgen_verify.functions.points.forms import (
     gives_point,
     point_of,
 )
-from ecgen_verify.functions.points.knowledge import infinite_unless_shown, is_infinite
+from ecgen_verify.functions.points.knowledge import infinite_unless_shown, is_infinite, order
 from ecgen_verify.functions.points.registers import overwrites_unkept, register, weierstrass_contract
 from ecgen_verify.functions.points.tables import given_addend
 from ecgen_verify.group.signatures import KEEPS, MOVES, moves
@@ -88,6 +88,27 @@ def add(c: Call, s: Place) -> None:
         c.ensures(negation(is_zero), "t[0] is not 0")
     else:
         gives_point(c, SCALED, s.p, first + second)
+
+
+@weierstrass_contract("double_add_affine", "double_add_chudnovsky", proved_by=ITSELF)
+def double_add(c: Call, s: Place) -> None:
+    first, second = given_point(c, SCALED, s.p, finite=True), given_addend(c, s, c.name.endswith("chudnovsky"))
+    c.needs(order(c) > 3, "no point has order two or three")
+    overwrites_unkept(c, s)
+    c.run()
+    _gives_any(c, s.t[0], s.t[1])
+    t0_is_zero, t1_is_zero = (c.get(s.t[i], ELEMENT) == 0 for i in range(2))
+    total = first.times(2) + second
+    for exception, signs in (
+        (first - second, all_of(t1_is_zero, t0_is_zero)),
+        (first + second, negation(t1_is_zero)),
+        (total, all_of(t1_is_zero, negation(t0_is_zero))),
+    ):
+        if c.branch(is_infinite(c, exception)):
+            gives_point(c, SCALED, s.p, INFINITY)
+            c.ensures(signs, "t[0] and t[1] tell which exception it is")
+            return
+    gives_point(c, SCALED, s.p, total)
 
 
 @weierstrass_contract("unscale", proved_by=ITSELF)

@@ -70,6 +70,7 @@ SHUFPD = _vector("shufpd", "shuffle")  # a cycle quicker than PALIGNR on Zen, an
 PCLMULQDQ = _vector("pclmulqdq", "carryless", latency=4)
 PSHUFD = Form("pshufd", "shuffle", memory=True)
 TABLE_VECTOR = Form("movdqa", "load", 8, pattern="{k}({i0}), {o0}")
+TABLE_WIDE = Form("vmovdqa", "load", 8, pattern="{k}({i0}), {o0}")
 PSUBQ = _vector("psubq", "vector")
 BLEND_HALVES = Form("pblendd", "vector", memory=True)
 INSERT_HALF = Form("inserti128", "shuffle", pattern="$1, {i1_128}, {i0}, {o0}")

@@ -7,7 +7,7 @@ from typing import Protocol
 from ecgen.ir import ops
 from ecgen.ir.routine import Kernel
 from ecgen.ir.values import Operand, Place, Value
-from ecgen.targets.x86_64 import forms, vectors
+from ecgen.targets.x86_64 import forms, matrices, vectors
 from ecgen.targets.x86_64.allocate import allocate
 from ecgen.targets.x86_64.code import Address, Code, Instruction, Step, Virtual
 from ecgen.targets.x86_64.general import GeneralLowering
@@ -50,6 +50,10 @@ class Path:
 def lower(kernel: Kernel, features: int, polynomial: bool) -> Path:
     """A `polynomial` kernel stays in vector registers if all its operations can."""
     code, flat = Code(), list(ops.flatten(kernel.ops))
+    if features & AVX2 and matrices.in_wide_registers(code, kernel.ops):
+        listing = allocate(kernel.parameters, kernel.scratch, code.live_steps(), vex=True)
+        listing.add("vzeroupper", "", "vector")
+        return Path(AVX2, listing, code.live_steps(), code.latency)
     pclmul = bool(features & PCLMUL) and any(isinstance(op, ops.Carryless | ops.Spread) for op in flat)
     in_vectors = polynomial and all(vectors.suits(op, pclmul) for op in flat)
     general = GeneralLowering(code, bool(features & ADX), pclmul, kernel.looped)

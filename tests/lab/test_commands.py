@@ -142,6 +142,7 @@ def test_compare_sets_looped_against_unrolled(tmp_path):
     assert not {"b", "script", "link", "img"} & set(page.tags) and not {"src", "href"} & set(page.attributes)
 
 
+@pytest.mark.slow
 def test_compare_and_bench_report_a_hash(tmp_path):
     arguments = (saved(FIELD), "--target", "cortex-m4", "--set", "hashes=sha256", "--json", tmp_path / "j")
     assert ecgen("compare", *arguments).exit_code == 0

@@ -107,7 +107,6 @@ FAULTS = {
     "one word in 2^32": ("looped", "sha256_compress", "", r"h = g;", "h = g + (e == 0x5eed1234);"),
     "a lane": ("wide", "sha256_compress", "e_hash.c", "2, 3, 0, 1", "3, 2, 0, 1"),
     "a count past 4 GiB": ("narrow", "sha256_fill", "", r"state->bytes_high\+\+", "(void)0"),
-    "a whole block's count": ("narrow", "sha256_fill", "", r"\+= !state->bytes_low", "+= 0"),
     "a word of a whole block": ("narrow", "sha256_take_block", "", r"message \+ 8", "message + 7"),
     "a length past 512 MiB": ("narrow", "sha256_pad", "sha256_append_length", ">> 29", ">> 30"),
     "a key of just one block": ("narrow", "hmac_sha256_whole", "e_hmac_sha256_whole", "key_len >", "key_len >="),
@@ -123,6 +122,7 @@ FAULTS = {
     ),
 }
 SLOW_FAULTS = {
+    "a whole block's count": ("narrow", "sha256_fill", "", r"\+= !state->bytes_low", "+= 0"),
     "a rare carry": ("wide", "poly_multiply", "", r"p->spare\[1\] \+= [^;]*;", ""),
     "a carry between halves": ("looped", "sha512_rounds", "add_halves", "~after", "after"),
     "padding that just fits": ("narrow", "sha384_pad", "e_sha384_pad", "taken >", "taken >="),

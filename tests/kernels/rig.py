@@ -25,7 +25,8 @@ class Rig:
         self.target = target = target_for(described, name, self.options)
         self._compiled = {}
         limits = (target.word_products, target.dividend_words, target.unroll_limit)
-        scope = Scope(target.word_bits, self.options, *limits, self._price, bit_matrices=target.bit_matrices)
+        offers = {"bit_matrices": target.bit_matrices, "splits_products": target.splits_products}
+        scope = Scope(target.word_bits, self.options, *limits, self._price, **offers)
         self.library = Library(field, order, scope)
         self.space = "sc" if order else "fe"
         self.runner = runner_for(target, scratch)

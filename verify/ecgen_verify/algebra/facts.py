@@ -10,8 +10,8 @@ from math import inf
 
 from ecgen_verify.algebra.bounds import at_least, at_most, nearby_range
 from ecgen_verify.algebra.model import Group, Model
-from ecgen_verify.algebra.polynomial import Poly, combine, multiply, variables
-from ecgen_verify.algebra.system import Number, System
+from ecgen_verify.algebra.polynomial import Poly, combine, multiply, negate, variables
+from ecgen_verify.algebra.system import Impossible, Number, System
 from ecgen_verify.algebra.wraps import lost_parts, low_piece
 from ecgen_verify.graph import Op
 
@@ -19,6 +19,7 @@ MOST_ATTEMPTS = 4  # at proving a guess of what a wrapped result lost
 FEW_VALUES = 8
 NEARBY_STEPS = 8
 NEARBY_FACTORS = 4
+SIGNED_STEPS = 40
 FAR_SMALLER = 16
 
 
@@ -98,7 +99,7 @@ class Case:
         """Whether a selection multiplies by the carry of a sum, or by an input's bit, and so needs no cases."""
         (bit,) = group.operands[0].keys() - {()}
         source = self.model.group_of[bit[0]]
-        if source.node.op is Op.INPUT:
+        if source.node.op is Op.INPUT or self.model.negates(group):
             return True
         _, then, otherwise = group.operands
         return (not otherwise or (not then and bool(variables(otherwise)))) and self.model.is_sum(source)
@@ -130,7 +131,8 @@ class Case:
         read = [piece for piece in group.pieces if piece in live]
         above = [piece for piece in group.pieces if piece > max(read, default=-1) and piece not in self.explained]
         kept = [piece for piece in group.pieces if piece <= max(read, default=-1) and spans[piece][2]]
-        done = self._settle_all(above, thorough=False) or self._unwrap(kept, above, thorough)
+        done = self._settle_all(above, thorough=False) or self._by_sign(group, above)
+        done = done or self._unwrap(kept, above, thorough)
         if group.pieces[-1] in self.model.conditions or (not above and self.model.ends_in_sign(group)):
             # The sign of a difference that is never negative.
             self.settle({(group.pieces[-1],): 1}, thorough=False)
@@ -140,6 +142,32 @@ class Case:
         if self.system.assumed is None and read and lowest < read[0] and spans[lowest][2]:
             self._explain_low(lowest, group)
         return done
+
+    def _by_sign(self, group: Group, above: Sequence[int]) -> bool:
+        """Accounts for the carry out of adding a sign's mask, by the two cases of that sign.
+
+        In an absolute value the carry follows from the sign. In a sign's extension it is the carry that came in.
+        """
+        signs = group.reads & self.model.signs
+        if len(signs) != 1 or len(above) != 1 or group.node.op is not Op.ADD:
+            return False
+        (sign,), lost = signs, {(above[0],): 1}
+        for other in ({(sign,): 1}, {(sign,): -1}, negate(group.operands[2])):
+            poly = combine((1, lost), (1, other))
+            if len(seen := self.seen(poly)) == 1:
+                poly = combine((1, poly), (-seen.pop(), {(): 1}))
+                if all(self._is_zero_if(poly, sign, truth) for truth in (0, 1)):
+                    self.system.equate(poly)
+                    self.explained.update(above)
+                    return True
+        return False
+
+    def _is_zero_if(self, poly: Poly, bit: int, truth: int) -> bool:
+        try:
+            system = self.assuming(bit, truth).system
+        except Impossible:
+            return True
+        return at_most(system, poly, 0, thorough=False) and at_least(system, poly, 0, thorough=False)
 
     def scrutinise(self, group: Group) -> None:
         """Learns what rewriting back to the inputs tells of the top of a node, whether or not a goal needs it.
@@ -215,6 +243,13 @@ class Case:
         def by_program(guesses: list[Poly], narrow: bool) -> bool:
             return (narrow and attempt(guesses[-1:], True)) or self._settle_all(above, True) or attempt(guesses, True)
 
+        # Going back through products with signs is slow, and what a sum of them has lost shows in its last few nodes.
+        if system.signs and attempt(lost_parts(self.model, system, value, low + width, bool, SIGNED_STEPS)[0]):
+            if 2 * max(self.seen({(top,): 1}), default=0) < system.high[top]:
+                self._narrow_top(pieces)
+            return True
+        if system.signs and any(not system.is_fixed(bit) for bit in self.model.group_of[top].reads & self.model.masks):
+            return False  # a correction, which means nothing until its mask is fixed
         guesses, narrow = lost_parts(self.model, system, value, low + width, is_new_and_likely)
         done = (narrow and attempt(guesses[-1:])) or attempt(guesses)
         if thorough:

@@ -36,6 +36,7 @@ class Model:
         self.spans: list[tuple[int, int, int]] = []  # by variable: node, lowest output, width
         self.conditions: set[int] = set()  # bits that select or scale more than one thing
         self.masks: set[int] = set()  # borrows that alone make up an addend: a constant, or zero
+        self.signs: set[int] = set()  # bits that choose between words and their complements
         self.plain_carries: set[int] = set()  # bits that only go into the next adder of a chain
         self.complemented: set[int] = set()  # pieces whose complement is read
         self._cuts: dict[int, list[int]] = {}
@@ -180,6 +181,12 @@ class Model:
         subtracts = group.node.op is Op.ADD and any(min(each.values(), default=0) < 0 for each in group.operands[:2])
         return subtracts and top in self.complemented and top not in self.plain_carries
 
+    def negates(self, group: Group) -> bool:
+        """Whether a selection is between a word and its complement, as in an absolute value."""
+        _, then, otherwise = group.operands
+        width = self.spans[group.pieces[0]][2]
+        return bool(variables(then)) and combine((1, then), (1, otherwise)) == {(): (1 << width) - 1}
+
     def is_borrow(self, variable: int) -> bool:
         group = self.group_of[variable]
         return group.node.op is not Op.INPUT and self.spans[variable][2] == 1 and not self.is_sum(group)
@@ -200,6 +207,10 @@ class Model:
                         self.masks.add(bit)
             if group.node.op is Op.ITE:
                 self.conditions |= variables(group.operands[0])
+                if self.negates(group):
+                    self.signs |= variables(group.operands[0])
+        self.masks -= self.signs
+        self.system.signs = self.signs
         carried = (variables(group.operands[2]) for group in self.groups if group.node.op is Op.ADD)
         self.plain_carries = {bit for bits in carried for bit in bits if uses[bit] == 1}
         self.conditions |= {variable for variable, count in uses.items() if count > 1 and self.spans[variable][2] == 1}

@@ -10,6 +10,7 @@ from ecgen_verify.algebra.polynomial import Monomial, Poly, accumulate, join
 from ecgen_verify.algebra.system import Rule, System
 
 MOST_TERMS = 1_500_000
+MOST_TERMS_WITH_SIGNS = 4000  # signs cancel only in a whole product: in a part of one, terms multiply without end
 STEPS_BETWEEN_LOOKS = 128
 GREATEST_GAIN = 1 << 16  # rewriting a term may cancel others, and so gain more than its own range
 SCALE_STEP = 1 << 128  # rescaling touches every term, so it goes further than one division needs
@@ -53,8 +54,8 @@ class Rewriting:
         return None
 
     def step(self) -> bool:
-        """Eliminates one pivot, if any is left."""
-        if not self._heap:
+        """Eliminates one pivot, if any is left and that is not hopeless. Stopping early only proves less."""
+        if not self._heap or (self.system.signs and len(self.terms) > MOST_TERMS_WITH_SIGNS):
             return False
         self.steps += 1
         if self.steps % 256 == 0:
@@ -89,7 +90,10 @@ class Rewriting:
                 self.add(monomial, factor * coefficient)
             return
         self.add(join((pivot,), cofactor), -factor * rule.divisor)
+        signs = self.system.signs.intersection(cofactor) - {pivot}
         for monomial, coefficient in rule.poly.items():
+            if signs:
+                monomial = tuple([variable for variable in monomial if variable not in signs])
             self.add(join(monomial, cofactor), factor * coefficient)
 
     def quotient(self, monomial: Monomial, divisor: int) -> int:

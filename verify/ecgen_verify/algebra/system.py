@@ -52,6 +52,7 @@ class System:
         self.rules: list[Rule | None] = []
         self.numbers: dict[int, Number] = {}  # by digit
         self.has_remainders = False  # whether any of those is no input
+        self.signs: set[int] = set()  # bits whose squares rewriting replaces at once, as (1 - 2s)^2 must cancel
         self.kept: set[int] = set()  # pivots whose range and integrality a linear program should see
         self.assumed: list[int] | None = None  # within a case, the pivots whose range says what the case assumes
         self.rows: dict[int, Poly] = {}  # the linear programs' cache: polynomials that are zero

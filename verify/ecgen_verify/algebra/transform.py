@@ -132,6 +132,10 @@ def arithmetic_form(graph: Graph, values: Sequence[Value]) -> list[Value]:
         if graph.nodes[number].op is not node.op:
             return bits
         operands, parents = graph.nodes[number].operands, sources(graph.nodes[number])
+        if node.op is Op.XOR and all(len(set(operand)) == 1 < len(operand) for operand in operands):
+            # Two masks make a mask: the sign of a product, from those of its factors.
+            (sign,) = graph.xor(*(operand[:1] for operand in operands))
+            return tuple([sign ^ bit & 1 if bit >> NODE_SHIFT == number else bit for bit in bits])
         masks.update(bit & ~1 for operand in operands for bit in _repeated(operand))
         found = {bit & ~1 for operand in operands for bit in operand} & masks
         found.update(applied[parent] for parent in parents if parent in applied)

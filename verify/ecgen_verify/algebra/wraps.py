@@ -6,6 +6,7 @@ x - q * p that Barrett's reduction never computes, and the low word that Montgom
 """
 
 from collections.abc import Callable
+from math import inf
 
 from ecgen_verify.algebra.model import Model
 from ecgen_verify.algebra.polynomial import Monomial, Poly, accumulate, combine, odd_part
@@ -72,7 +73,7 @@ class _Unwrapping(Rewriting):
 
 
 def lost_parts(
-    model: Model, system: System, value: Poly, bits: int, plausible: Callable[[Poly], bool]
+    model: Model, system: System, value: Poly, bits: int, plausible: Callable[[Poly], bool], steps: float = inf
 ) -> tuple[list[Poly], bool]:
     """Polynomials V that may be constant, because value - 2^bits * V has a small range.
 
@@ -80,7 +81,7 @@ def lost_parts(
     """
     search = _Unwrapping(model, system, value, 1 << bits)
     guesses: list[Poly] = []
-    while search.step() and search.settled <= WIDEST * search.modulus:
+    while search.steps < steps and search.step() and search.settled <= WIDEST * search.modulus:
         if search.width < search.modulus and plausible(search.dropped):
             return [*guesses, search.dropped], True
         if (

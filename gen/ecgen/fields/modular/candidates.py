@@ -2,12 +2,14 @@
 
 from ecgen.fields.modular.barrett import Barrett
 from ecgen.fields.modular.divide import Divide
-from ecgen.fields.modular.fold import Fold, nearest_power
+from ecgen.fields.modular.fold import Fold, TopFirstFold, nearest_power
 from ecgen.fields.modular.montgomery import Montgomery
 from ecgen.fields.modular.reducer import Reducer
 from ecgen.fields.modular.solinas import MOST_POWERS, Solinas
 from ecgen.fields.scope import Scope
 from ecgen.ir.values import signed_powers
+
+_LEAST_BITS_FOR_TOP_FIRST = 32  # a shorter top word seldom has room for what the lower words carry
 
 
 def reducers(p: int, bound: int, steps: int, scope: Scope, *, whole_element: bool) -> list[Reducer]:
@@ -27,4 +29,12 @@ def reducers(p: int, bound: int, steps: int, scope: Scope, *, whole_element: boo
         (not whole_element, Barrett(p, bound, whole_element)),
         (False, Divide(p, bound, scope.dividend_words)),
     ]
+    if (
+        whole_element
+        and c > 0
+        and bound >> n
+        and n > scope.word_bits >= _LEAST_BITS_FOR_TOP_FIRST
+        and n % scope.word_bits
+    ):
+        worthwhile.append((2 * c.bit_length() <= n + 2, TopFirstFold(p, bound)))
     return [reducer for auto, reducer in worthwhile if (reducer.name == wish if wish else auto)]

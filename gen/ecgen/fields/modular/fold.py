@@ -51,14 +51,55 @@ class Fold(Reducer):
                 return best
         return n if bound >> n and 4 * self._bound_after(bound, n) <= 3 * bound else None
 
+    def _gather(self, build: Builder, terms: Sequence[Term]) -> Span:
+        return build.sum("folded", terms)
+
     def _fold(self, build: Builder, x: Span, split: int) -> Span:
         residue = self._residue(split)
         build.note(f"Fold at bit {split}: 2^{split} = {residue:#x} mod p")
         low, high = build.bits("low", x, 0, split), build.bits("high", x, split)
         if residue > 0:
-            return build.sum("folded", [Term(low), *build.times(high, residue)])
+            return self._gather(build, [Term(low), *build.times(high, residue)])
         owed = add_up(build, "owed", build.times(high, -residue))
         if owed.bound <= self.p and low.bound <= self.bound:
             return build.modular_difference("folded", low, owed, self.p)
         cover = build.constant(self._cover(high.bound, -residue))
         return build.sum("folded", [Term(low), Term(cover), Term(owed, negative=True)])
+
+
+class TopFirstFold(Fold):
+    """Where elements may exceed p = 2^n - c, the last fold needs no pass of its own over the words.
+
+    The top words of a sum are added first, and their bits from n up, times c, join the lowest word. What the lower
+    words then carry into the top is far less than the room between 2^n and the bound.
+    """
+
+    def shrink(self, build: Builder, terms: Sequence[Term]) -> Span:
+        return self._top_first(build, terms) or super().shrink(build, terms)
+
+    def add(self, build: Builder, x: Span, y: Span) -> Span:
+        return self._top_first(build, [Term(x), Term(y)]) or super().add(build, x, y)
+
+    def _gather(self, build: Builder, terms: Sequence[Term]) -> Span:
+        return self._top_first(build, terms) or super()._gather(build, terms)
+
+    def _top_first(self, build: Builder, terms: Sequence[Term]) -> Span | None:
+        """The sum, within the bound. None unless its terms are small multiples of elements."""
+        n, c = nearest_power(self.p)
+        top, spare_from = divmod(n, build.word_bits)
+        multiples = [(t.x, t.y.bound if t.y else 1) for t in terms if isinstance(t.x, Span) and _is_multiple(t)]
+        if len(multiples) < len(terms) or any(x.words != top + 1 for x, _ in multiples):
+            return None
+        excess = sum(x.part(top).bound * factor for x, factor in multiples) >> spare_from
+        lower = sum(x.part(0, top).bound * factor for x, factor in multiples)
+        if not excess or (1 << n) + lower + excess * c > self.bound:
+            return None
+        build.note(f"Fold the top word first: 2^{n} = {c:#x} mod p")
+        tops = build.sum("top", [t for x, factor in multiples for t in build.times(x.part(top), factor)])
+        owed = add_up(build, "owed", build.times(build.bits("excess", tops, spare_from), c))
+        rest = [t for x, factor in multiples for t in build.times(x.part(0, top), factor)]
+        return build.sum("folded", [Term(owed), *rest, Term(build.bits("kept", tops, 0, spare_from), None, top)])
+
+
+def _is_multiple(term: Term) -> bool:
+    return not isinstance(term.y, Span) and not term.offset and not term.negative

@@ -36,6 +36,9 @@ class Reducer(ABC):
         """(sum of the terms) / factor mod p, at most `bound`."""
         return settle(build, self.shrink(build, terms), self.p, self.bound)
 
+    def add(self, build: Builder, x: Span, y: Span) -> Span:
+        return settle(build, build.sum("sum", [Term(x), Term(y)]), self.p, self.bound)
+
     @abstractmethod
     def shrink(self, build: Builder, terms: Sequence[Term]) -> Span:
         """The same, but only to within a few times p."""

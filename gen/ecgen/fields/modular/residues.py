@@ -1,6 +1,7 @@
 """The linear kernels of every field of odd characteristic, coefficient by coefficient."""
 
 from collections.abc import Callable
+from functools import partial
 
 from ecgen.fields.arithmetic import Arithmetic
 from ecgen.fields.modular.reducer import Reducer, settle
@@ -34,7 +35,7 @@ class Residues(Arithmetic):
 
     def make_add(self) -> Kernel:
         build, r, a, b = self.binary()
-        self.coefficientwise(build, r, [a, b], lambda x, y: self._settle(build, build.sum("sum", [Term(x), Term(y)])))
+        self.coefficientwise(build, r, [a, b], partial(self.reducer.add, build))
         return self.finish(build, "add", "r = a + b")
 
     def make_sub(self) -> Kernel:

@@ -1,10 +1,10 @@
 """Prime fields, the scalars among them."""
 
-from functools import partial
+from functools import cache, partial
 
 from ecgen.fields.modular.candidates import reducers
 from ecgen.fields.modular.fold import nearest_power
-from ecgen.fields.prime.arithmetic import KARATSUBA_WORDS, PrimeArithmetic
+from ecgen.fields.prime.arithmetic import KARATSUBA_WORDS, PrimeArithmetic, most_halvings
 from ecgen.fields.prime.inversion import choose_inversion
 from ecgen.fields.scope import Scope, cheapest
 from ecgen.ir.values import words_for
@@ -35,10 +35,15 @@ def choose(name: str, field: PrimeField, scope: Scope) -> PrimeArithmetic:
     bounds = _bounds(field.p, scope)
     candidates = [r for bound in bounds for r in reducers(field.p, bound, words, scope, whole_element=True)]
     best = cheapest((partial(make, reducer, depths[0]) for reducer in candidates), cost)
-    if depths == [0] and not looped and best.cost(mul=1) > words * best.cost(add=1):
-        # A product of words costs more than a whole addition's work on one, so shorter operands are worth splitting.
-        depths = scope.karatsuba_depths(words, KARATSUBA_WORDS // 2)
+    # If a product of words costs more than a whole addition's work on one, shorter operands are worth splitting.
+    if depths[0] == 0 and not looped and best.cost(mul=1) > words * best.cost(add=1):
+        depths = depths if len(depths) > 1 else scope.karatsuba_depths(words, KARATSUBA_WORDS // 2)
+        if not scope.wish("multiply"):
+            depths = sorted({*depths, *range(most_halvings(best.layout, scope) + 1)})
     if len(depths) > 1:
-        best = cheapest([lambda: best, *(partial(make, best.reducer, depth) for depth in depths[1:])], cost)
+        tried = [lambda first=best: first, *(cache(partial(make, best.reducer, depth)) for depth in depths[1:])]
+        best = cheapest(tried, cost)
+        if best.by_differences:
+            best.extra["sqr"] = cheapest(tried, lambda candidate: candidate.cost(sqr=1)).make_sqr
     choose_inversion(best)
     return best

@@ -14,7 +14,20 @@ from ecgen.ir.values import Buffer, Span
 from ecgen.model.fields import PrimeField
 
 KARATSUBA_WORDS = 16
+_MOST_BITS_BY_DIFFERENCES = 384
 _UNROLLED_CONVERSION_WORDS = 4  # conversions run a few times an operation: longer ones are not worth their bytes
+
+
+def most_halvings(layout: Layout, scope: Scope) -> int:
+    """The levels of Karatsuba that the target may do itself, by differences. Sums serve for any other depth.
+
+    Halves of unlike lengths, and long factors, take the prover minutes.
+    """
+    words = layout.words
+    is_full = layout.bound.bit_length() > words * layout.word_bits - layout.word_bits // 4
+    if not scope.splits_by_differences or not is_full or layout.bound >> _MOST_BITS_BY_DIFFERENCES:
+        return 0
+    return (words & -words).bit_length() - 1
 
 
 class PrimeArithmetic(Residues):
@@ -24,8 +37,9 @@ class PrimeArithmetic(Residues):
         choices |= {"residues": "complete" if layout.complete else "incomplete"}
         super().__init__(layout, scope, looped, choices | ({"karatsuba_depth": str(depth)} if depth else {}))
         self.reducer, self.depth = reducer, depth
+        self.target_splits = scope.splits_products or depth <= most_halvings(layout, scope)
         # A square has half the products to save, so by sums it is split only if it is long.
-        worthwhile = scope.splits_products or scope.wants_karatsuba or layout.words >= KARATSUBA_WORDS
+        worthwhile = self.target_splits or scope.wants_karatsuba or layout.words >= KARATSUBA_WORDS
         self.square_depth = depth if worthwhile else 0
         self.symbol = "n" if name == "sc" else "p"
 
@@ -55,7 +69,7 @@ class PrimeArithmetic(Residues):
             return Term(multiply(build, "product", x, y, looped=True))
         left = fetch_span(build, x)
         right = left if x == y else fetch_span(build, y)
-        if depth and not self.scope.splits_products:
+        if not self.target_splits and depth:
             return Term(karatsuba(build, "product", left, right, depth))
         return Term(left, right, halvings=depth)
 

@@ -14,6 +14,7 @@ _MNEMONICS = {
     Operator.BIT_OR: "orr",
     Operator.BIT_XOR: "eor",
 }
+HALF = (1 << 32) - 1
 _READ_FLAGS = ("adc", "sbc", "csel")
 _MOST_SHIFTED_TERMS = 3  # the multiplier is the limit, and three pairs of shifts and their sums are quicker
 
@@ -73,6 +74,21 @@ class Aarch64Code(FlagCode):
 
     def extract(self, x: Word, start: int, width: int) -> Word | None:
         return self.instruction("ubfx", x, f"#{start}, #{width}", bound=(1 << width) - 1)
+
+    def funnel(self, high: Word, low: Word, amount: int) -> Word | None:
+        if high is ZERO or low is ZERO:
+            return self.shift(low, amount - 64) if high is ZERO else self.shift(high, amount)
+        bound = (high.bound << amount) | (low.bound >> (64 - amount))
+        return self.instruction("extr", high, low, f"#{64 - amount}", bound=bound)
+
+    def multiply_halves(self, x: Word, i: int, y: Word, j: int) -> Word:
+        """UMULL reads the low halves of its registers."""
+        halves = [self._high_half(word) if index else word for word, index in ((x, i), (y, j))]
+        bound = min(halves[0].bound, HALF) * min(halves[1].bound, HALF)
+        return self.emit(Instruction("umull", (self.word(bound),), tuple(halves), "{}, {}")) if bound else ZERO
+
+    def _high_half(self, word: Word) -> Word:
+        return self.once(("high half", word), lambda: self.shift(word, -32)) if word.bound > HALF else ZERO
 
     def sign_mask(self, x: Word) -> Word:
         return self.instruction("asr", x, "#63")

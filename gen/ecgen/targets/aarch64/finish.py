@@ -14,7 +14,7 @@ from ecgen.targets.loadstore.words import Callee, Instruction
 
 # The Neoverse N1 does three simple instructions a cycle, while its one multiplier is busy for these many.
 _ISSUED_A_CYCLE = 3
-_MULTIPLIER_CYCLES = {"mul": 3, "madd": 3, "msub": 3, "umulh": 4, "udiv": 12}
+_MULTIPLIER_CYCLES = {"umull": 1, "mul": 3, "madd": 3, "msub": 3, "umulh": 4, "udiv": 12}
 _PAIRS = {"ldr": "ldp", "str": "stp"}
 _FARTHEST_PAIR = 504
 
@@ -28,7 +28,7 @@ class Line(BaseLine):
             place = f"[{name(self.reads[-1])}, #{self.offset}]" if self.offset else f"[{name(self.reads[-1])}]"
             return self.op, ", ".join([*map(name, self.writes or self.reads[:-1]), place])
         written = () if self.op == "bl" else self.writes
-        rest = self.suffix.format(*map(name, self.reads))
+        rest = self.suffix.format(*(f"w{r}" if self.op == "umull" else name(r) for r in self.reads))
         operands = ", ".join([*map(name, written), *filter(None, [rest])])
         if self.op.endswith(NARROW):
             return self.op.removesuffix(NARROW), re.sub(r"(?<!\[)\bx(?=\d)", "w", operands)

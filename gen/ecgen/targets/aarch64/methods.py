@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ecgen.ir.values import words_for
-from ecgen.targets.aarch64.code import Aarch64Code
-from ecgen.targets.loadstore.lower import chains
+from ecgen.ir.values import signed_powers, words_for
+from ecgen.targets.aarch64.code import HALF, Aarch64Code
+from ecgen.targets.loadstore.lower import chains, planes
 from ecgen.targets.loadstore.lower.chains import at
 from ecgen.targets.loadstore.lower.columns import Columns, Factors
 from ecgen.targets.loadstore.lower.flags import ChainRows, FlagMethods
@@ -13,6 +13,7 @@ from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.words import ZERO, Instruction, Word
 
 _LONGEST_WINDOW = 9  # beside a row's products, some of which a sparse modulus lacks
+_MOST_WORDS_IN_HALVES = 4  # of each factor, so that the registers hold their halves
 # Vector registers are used only within one product, so they need no allocator. No caller expects these to be kept.
 _TILE_WORDS, _FIRST_X, _FIRST_Y = 8, 16, 24
 
@@ -42,6 +43,19 @@ class Aarch64Methods(FlagMethods):
             else:
                 words = chains.add(code, words, code.product(x, y), columns.count)
         return words
+
+    def schoolbook(self, columns: Columns, factors: Factors, plan: Plan) -> None:
+        factor = factors.ys[0].constant if len(factors.ys) == 1 else None
+        if factor and factor <= HALF and len(signed_powers(factor)) > 2 and len(factors.xs) <= _LONGEST_WINDOW:
+            columns.add(factors.offset, planes.product(self.code, factors, self.code.multiply_halves))
+        else:
+            super().schoolbook(columns, factors, plan)
+
+    def short_product(self, factors: Factors, plan: Plan) -> list[Word]:
+        """On the Neoverse N1 and its kin, four products of halves keep the multiplier 4 cycles, and MUL and UMULH 7."""
+        if len(factors.xs) > _MOST_WORDS_IN_HALVES:
+            return super().short_product(factors, plan)
+        return planes.product(self.code, factors, self.code.multiply_halves)
 
     def conditional_subtract(self, xs: Sequence[Word], modulus: int, count: int, plan: Plan) -> list[Word]:
         if not plan.select:

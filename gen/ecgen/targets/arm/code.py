@@ -32,8 +32,8 @@ class ArmCode(FlagCode):
         super().__init__(isa, private=private)
         self.isa = isa
         self.pads_factors = isa.multiplier_leaks and constant_time
-        # Thumb-1 has no long multiply, and a Cortex-M3's stops early by both factors, which no padding hides cheaply.
-        self.by_halves = isa.narrow or (isa.core.multiplier == "long" and constant_time)
+        self.by_halves = isa.multiplies_halves(constant_time)
+        self._complemented: dict[Word, Word] = {}  # what each complement was made from
         if private and isa.encoding == "thumb2":
             self.reserve(1)  # for the return address
 
@@ -55,6 +55,8 @@ class ArmCode(FlagCode):
         return self.alu(_MNEMONICS[operator], x, y, bound=bound)
 
     def add_with_carry(self, x: Word, y: Word | Shifted, carry_in: bool, bound: int) -> Word:
+        if carry_in and isinstance(y, Word) and y in self._complemented:
+            return self.alu("sbc", x, self._complemented[y], flags=True, bound=bound)  # SBC adds the complement
         return self.alu("adc" if carry_in else "add", x, y, flags=True, bound=bound)
 
     def subtract_with_borrow(self, x: Word, y: Word | Shifted, borrow_in: bool) -> Word:
@@ -125,13 +127,16 @@ class ArmCode(FlagCode):
         return self.unary("asr", x, "#31")
 
     def complement(self, x: Word) -> Word:
-        return self.unary("mvn", x)
+        result = self.unary("mvn", x)
+        self._complemented[result] = x
+        return result
 
     def negated(self, x: Word) -> Word:
         return self.unary("rsb", x, "#0")
 
     def borrow_mask(self, any_word: Word) -> Word:
-        return self.emit(Instruction("sbc", (Word(FULL),), (any_word, any_word), tied=int(self.isa.narrow)))
+        """Thumb-1's SBC overwrites an operand, so there the result's own register is taken from itself."""
+        return self.emit(Instruction("sbc", (Word(FULL),), () if self.isa.narrow else (any_word, any_word)))
 
     def remainder(self, x: Word, divisor: Word) -> Word:
         if not self.isa.core.has_divide:
@@ -150,12 +155,40 @@ class ArmCode(FlagCode):
         op, sources = ("mul", (x, y)) if addend is ZERO else ("mla", (x, y, addend))
         return self.emit(Instruction(op, result, sources, apart=self._apart(x), rounds=self._rounds(y)))
 
+    def multiply_or_zero(self, x: Word, y: Word) -> Word:
+        return ZERO if ZERO in (x, y) else self.multiply(x, y)
+
+    def product_of_halves(self, x: Word, y: Word) -> list[Word]:
+        """Both words of x * y, in five registers: the halves are made here, and each ends in a product."""
+
+        def split(word: Word) -> tuple[Word, Word]:
+            if word.bound <= 0xFFFF:
+                return word, ZERO
+            return self.unary("uxth", word, bound=0xFFFF), self.shift(word, -16)
+
+        times, (x_low, x_high) = self.multiply_or_zero, split(x)
+        if x is y:
+            mixed, shift = [times(x_low, x_high)], 17
+            total = [times(x_low, x_low), times(x_high, x_high)]
+        else:
+            y_low, y_high = split(y)
+            low, first = times(x_low, y_low), times(x_high, y_low)
+            total = [low, times(x_high, y_high)]
+            mixed, shift = [first, times(x_low, y_high)], 16
+        for middle in (word for word in mixed if word is not ZERO):
+            parts, chain = [self.operand(middle, shift), self.operand(middle, shift - 32)], self.chain()
+            total = [chain.add(word, part) for word, part in zip(total, parts, strict=True)]
+        return total
+
+    def operand(self, x: Word, amount: int) -> Word | Shifted:
+        """x shifted, in a form that can be added in the middle of a carry chain."""
+        return self.shift(x, amount) if self.isa.narrow else Shifted(x, amount)
+
     def multiply_add(self, x: Word, y: Word, first: Word, second: Word) -> tuple[Word, Word]:
         """What UMAAL does, from the products of halves."""
 
         def product(i: int, j: int) -> Word:
-            halves = self.half(x, i), self.half(y, j)
-            return ZERO if ZERO in halves else self.multiply(*halves)
+            return self.multiply_or_zero(self.half(x, i), self.half(y, j))
 
         total = chains.add(self, [product(0, 0), product(1, 1)], [first], 2)
         for i in (0, 1):

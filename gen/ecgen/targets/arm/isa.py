@@ -37,6 +37,10 @@ class Isa(Machine):
         """Whether every multiply stops early on a short Rs."""
         return self.core.multiplier == "second_factor"
 
+    def multiplies_halves(self, constant_time: bool) -> bool:
+        """Thumb-1 has no long multiply. A Cortex-M3's stops early by both factors, which no padding hides cheaply."""
+        return self.narrow or (self.core.multiplier == "long" and constant_time)
+
     def register_name(self, register: int) -> str:
         return name(register)
 

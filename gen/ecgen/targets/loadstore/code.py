@@ -89,6 +89,10 @@ class Code(ABC):
         """A field of bits, if one instruction moves it to the bottom and clears the rest."""
         return None
 
+    def funnel(self, high: Word, low: Word, amount: int) -> Word | None:
+        """The upper word of the two shifted left, if one instruction gives it."""
+        return None
+
     def offset_pointer(self, base: Word, offset: int) -> Word:
         return self.indexed(base, self.constant(offset))
 

@@ -9,6 +9,7 @@ from ecgen.ir import ops
 from ecgen.ir.compression import Compression
 from ecgen.ir.formula import Formula, Fused
 from ecgen.ir.routine import Kernel
+from ecgen.ir.values import Span
 from ecgen.targets.base import Compiled, Request, SourceFile, Target
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import BaseLine, Listing
@@ -36,9 +37,13 @@ class Function:
 
 
 def _multiplies(kernel: Kernel) -> bool:
+    def is_product(term: ops.Term) -> bool:
+        """One word times a constant is no more than a sum may need."""
+        return term.y is not None and (isinstance(term.y, Span) or term.x.words > 1)
+
     return any(
         isinstance(op, ops.Carryless | ops.Spread | ops.Montgomery)
-        or (isinstance(op, ops.Sum) and any(term.y is not None for term in op.terms))
+        or (isinstance(op, ops.Sum) and any(map(is_product, op.terms)))
         for op in ops.flatten(kernel.ops)
     )
 

@@ -2,7 +2,7 @@
 
 from ecgen.targets.arm.code import immediate
 from ecgen.targets.arm.finish.lines import Line
-from ecgen.targets.arm.isa import FULL, Isa
+from ecgen.targets.arm.isa import FULL, Isa, name
 from ecgen.targets.loadstore.finish.select import Selector
 from ecgen.targets.loadstore.words import Callee, Instruction
 
@@ -35,7 +35,8 @@ class ArmSelector(Selector[Line]):
         op = each.op
         all_low = max(reads, default=0) < 8
         flags = op in _ALWAYS_SET_FLAGS and all_low if self.isa.narrow else each.sets_flags and op != "tst"
-        form = (each.suffix, each.tied, each.condition, flags)
+        suffix = name(writes[0]) if op == "sbc" and not reads else each.suffix
+        form = (suffix, each.tied, each.condition, flags)
         return Line(op, writes, reads, *form, rounds=each.rounds, comment=comment)
 
     def copy(self, to: int, source: int, comment: str = "") -> Line:

@@ -13,7 +13,7 @@ from ecgen.targets.arm.code import ArmCode
 from ecgen.targets.loadstore.lower.chains import Lazy, at, force
 from ecgen.targets.loadstore.lower.columns import Columns, Factors
 from ecgen.targets.loadstore.lower.flags import FlagColumns
-from ecgen.targets.loadstore.words import ZERO, Word
+from ecgen.targets.loadstore.words import ZERO, Shifted, Word
 
 
 class _Plane:
@@ -77,7 +77,7 @@ def multiply(code: ArmCode, columns: Columns, factors: Factors, width: int) -> N
     middle = mixed.summed()
 
     def shifted(k: int) -> Word:
-        return code.or_(code.shift(at(middle, k), 16), code.shift(at(middle, k - 1), -16))
+        return code.or_(code.shift(at(middle, k), 16), Shifted(at(middle, k - 1), -16))
 
     aligned = _Plane(code, count, [partial(shifted, k) for k in range(count)])
     for start in starts:

@@ -6,7 +6,7 @@ from ecgen.targets.arm.code import ArmCode
 from ecgen.targets.arm.isa import FULL
 from ecgen.targets.arm.lower import halves, umaal
 from ecgen.targets.arm.lower.rows import LongRows
-from ecgen.targets.loadstore.lower import carryless, chains, divsteps
+from ecgen.targets.loadstore.lower import carryless, chains, divsteps, planes
 from ecgen.targets.loadstore.lower.chains import at
 from ecgen.targets.loadstore.lower.columns import Columns, Factors
 from ecgen.targets.loadstore.lower.divsteps import State
@@ -20,12 +20,19 @@ _PRODUCTS_AT_ONCE = 2
 _DIVSTEPS_A_PASS = 6
 
 
+def _has_one_word_too_many(columns: Columns) -> bool:
+    """Two long numbers and a word, which would take two carry chains. UMAAL adds three words at once."""
+    heights = [len(columns.bags[column]) for column in range(columns.count)]
+    return columns.count > 3 and heights[0] == 3 and set(heights[1:-1]) == {2}
+
+
 class ArmMethods(FlagMethods):
     code: ArmCode
 
     def __init__(self, code: ArmCode) -> None:
         super().__init__(code, WordRows(code, code.multiply_add) if code.by_halves else LongRows(code))
         self.isa = code.isa
+        self.columns_in_a_run = 3 if self.isa.narrow else 8
         if self.isa.narrow:
             self.selected_at_once = 1
 
@@ -41,6 +48,8 @@ class ArmMethods(FlagMethods):
             each_fits_a_word = all(f.xs[0].bound * f.ys[0].bound <= FULL for f in products)
             if (each_fits_a_word and (count == 1 or self.code.by_halves)) or (count <= 2 and has_umaal):
                 return self._short_products(columns.summed(), products, count)
+        if has_umaal and not products and _has_one_word_too_many(columns):
+            return umaal.total(self.code, columns, [], plan)
         if not has_umaal or not products:
             return super().add_products(columns, products, plan)
         for start in range(0, len(products), _PRODUCTS_AT_ONCE):
@@ -48,11 +57,20 @@ class ArmMethods(FlagMethods):
             columns = self.columns_of([(0, words)], count)
         return words
 
-    def multiply(self, columns: Columns, factors: Factors, plan: Plan) -> None:
+    def schoolbook(self, columns: Columns, factors: Factors, plan: Plan) -> None:
         if self.code.by_halves and min(len(factors.xs), len(factors.ys)) > 1:
             halves.multiply(self.code, columns, factors, plan.width)
         else:
-            super().multiply(columns, factors, plan)
+            super().schoolbook(columns, factors, plan)
+
+    def short_product(self, factors: Factors, plan: Plan) -> list[Word]:
+        code = self.code
+        if len(factors.xs) == 1:
+            return code.product_of_halves(factors.xs[0], factors.ys[0])
+        if len(factors.xs) > 2 or self.isa.narrow:
+            return super().short_product(factors, plan)
+        split = {word: [code.held(code.half(word, i)) for i in (0, 1)] for word in (*factors.xs, *factors.ys)}
+        return planes.product(code, factors, lambda x, i, y, j: code.multiply_or_zero(split[x][i], split[y][j]))
 
     def reduction_width(self, plan: Plan) -> int:
         return plan.width if self.isa.narrow else max(plan.width, 4)

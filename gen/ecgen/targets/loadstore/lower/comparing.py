@@ -189,6 +189,21 @@ class ComparingMethods(Methods):
         difference = [chain.subtract(at(xs, i), at(ys, i)) for i in range(max(count, len(ys)))]
         return self._add_if(chain.carry, difference, modulus, count)[0]
 
+    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> tuple[list[Word], Word]:
+        code, chain = self.code, self.code.chain()
+        difference = [chain.subtract(at(xs, i), at(ys, i)) for i in range(max(len(xs), len(ys)))]
+        mask = code.negated(chain.carry)
+        return [chain.add(code.xor(word, mask), ZERO) for word in difference], mask  # the borrow is the carry in
+
+    def signed_sum(
+        self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
+    ) -> list[Word]:
+        code = self.code
+        signed = [*(code.xor(x, sign) for x in xs), *[sign] * count]
+        return self.columns_of(
+            [(0, [code.shift(sign, 1 - code.bits)]), (0, signed), (0, longer), (0, ys)], count
+        ).summed()
+
     def _add_if(self, bit: Word, xs: Sequence[Word], number: int, count: int) -> tuple[list[Word], Word]:
         """xs + bit * number, modulo W^count; and bit - carry, which is the borrow if the number is negative.
 

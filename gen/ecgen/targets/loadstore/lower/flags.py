@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.lower import chains
-from ecgen.targets.loadstore.lower.chains import at, force
+from ecgen.targets.loadstore.lower.chains import Lazy, at, force
 from ecgen.targets.loadstore.lower.columns import Columns, Factors
 from ecgen.targets.loadstore.lower.methods import Methods
 from ecgen.targets.loadstore.lower.rows import Rows
@@ -77,18 +77,25 @@ class FlagColumns(Columns):
         return total
 
     def settle(self, column: int) -> Word:
-        """The last carry waits in the flag for the next column. The others are counted in a word."""
-        bag = self.bags.pop(column, [])
-        total = force(bag.pop()) if bag else ZERO
-        carries = ZERO
-        while bag or self.chain.carrying:
-            total = self.chain.add(total, force(bag.pop()) if bag else ZERO)
-            if not bag:
-                break
-            if column + 1 < self.count:
-                carries = self.chain.add(carries, ZERO)
-            self.chain.carrying = False
-        self.add(column + 1, [carries])
+        return self.settle_run(range(column, column + 1))[0]
+
+    def settle_run(self, columns: range) -> list[Word]:
+        """By a chain for each layer. The last carry waits in the flag, and the others are counted in a word."""
+        bags = [self.bags.pop(column, []) for column in columns]
+        height = max(map(len, bags))
+
+        def layer(level: int) -> list[Lazy]:
+            return [bag[level] if level < len(bag) else ZERO for bag in bags]
+
+        # The top layers are the shortest, and while the sum is short so are its chains.
+        total, carries = [force(word) for word in layer(height - 1)] if height else [ZERO] * len(bags), ZERO
+        for level in reversed(range(max(height - 1, self.chain.carrying))):
+            addends = layer(level) if height > 1 else [ZERO] * len(bags)
+            total = [self.chain.add(word, force(addend)) for word, addend in zip(total, addends, strict=True)]
+            if level:
+                carries = self.chain.add(carries, ZERO) if columns.stop < self.count else ZERO
+                self.chain.carrying = False
+        self.add(columns.stop, [carries])
         return total
 
 
@@ -134,6 +141,27 @@ class FlagMethods(Methods):
         """Adds the modulus if the subtraction just made has borrowed."""
         mask, chain = self.code.borrow_mask(difference[-1]), self.code.chain()
         return [chain.add(difference[i], self.masked_addend(at(modulus, i), mask)) for i in range(count)]
+
+    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> tuple[list[Word], Word]:
+        code, count = self.code, max(len(xs), len(ys))
+        difference = chains.subtract(code, xs, ys, count)
+        mask = code.borrow_mask(difference[-1])
+        return chains.subtract(code, [code.xor(word, mask) for word in difference], [mask] * count, count), mask
+
+    def signed_sum(
+        self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
+    ) -> list[Word]:
+        code, chain, length = self.code, self.code.chain(), min(len(xs), count)
+        if sign.constant is not None:
+            first = [(chain.subtract if sign.constant else chain.add)(ys[i], xs[i]) for i in range(length)]
+            above = [code.borrow_mask(first[-1]) if sign.constant else chain.add(ZERO, ZERO)]
+            above += [above[0] if sign.constant else ZERO] * count
+        else:
+            chain.add(sign, sign)  # -x is its complement plus one, and this leaves that one in the flag
+            first = [chain.add(code.xor(xs[i], sign), ys[i]) for i in range(length)]
+            above = [chain.add(sign, ZERO)]
+            above += [chain.add(sign, ZERO)] * count
+        return chains.add(code, [*first, *above], longer, count)
 
     def masked_addend(self, constant: Word, mask: Word) -> Word | Shifted:
         return self.code.masked(constant, mask)

@@ -7,7 +7,7 @@ from functools import partial
 
 from ecgen.ir.values import split_words, words_for
 from ecgen.targets.loadstore.code import Code
-from ecgen.targets.loadstore.lower import bits, carryless, chains, divsteps
+from ecgen.targets.loadstore.lower import bits, carryless, chains, divsteps, karatsuba
 from ecgen.targets.loadstore.lower.chains import force
 from ecgen.targets.loadstore.lower.columns import Columns, Factors, Placed
 from ecgen.targets.loadstore.lower.rows import Rows
@@ -27,6 +27,7 @@ class Methods(ABC):
     """A result is taken modulo W^count."""
 
     selected_at_once = 3  # words that go from their loads to their stores together, where a kernel only selects
+    columns_in_a_run = 1  # that a reduction by additions sums together: longer chains need more registers
 
     def __init__(self, code: Code, rows: Rows) -> None:
         self.code, self.rows = code, rows
@@ -44,6 +45,16 @@ class Methods(ABC):
 
     @abstractmethod
     def is_zero(self, x: Word) -> Word: ...
+
+    @abstractmethod
+    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> tuple[list[Word], Word]:
+        """|x - y|, and a mask that is all ones if x < y."""
+
+    @abstractmethod
+    def signed_sum(
+        self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
+    ) -> list[Word]:
+        """x + longer + y, with -x if the mask `sign` is all ones. x and y are equally long."""
 
     # Sums of products
 
@@ -63,7 +74,7 @@ class Methods(ABC):
         columns = self.columns_of(terms.added, count)
         for factors in terms.products:
             self.multiply(columns, factors, plan)
-        return _reduce_by_additions(columns, digits, steps)
+        return _reduce_by_additions(columns, digits, steps, 1 if plan.small else self.columns_in_a_run)
 
     def columns_of(self, numbers: Sequence[Placed], count: int) -> Columns:
         columns = self.columns(count)
@@ -85,7 +96,19 @@ class Methods(ABC):
 
     def multiply(self, columns: Columns, factors: Factors, plan: Plan) -> None:
         """Adds a product to the columns."""
+        if factors.halvings:
+            columns.add(factors.offset, karatsuba.product(self, factors, plan))
+        else:
+            self.schoolbook(columns, factors, plan)
+
+    def schoolbook(self, columns: Columns, factors: Factors, plan: Plan) -> None:
         self.rows.multiply(columns, factors, plan.width)
+
+    def short_product(self, factors: Factors, plan: Plan) -> list[Word]:
+        """One that Karatsuba's method halves no further."""
+        columns = self.columns(len(factors.xs) + len(factors.ys))
+        self.schoolbook(columns, factors, plan)
+        return columns.summed()
 
     def reduction_width(self, plan: Plan) -> int:
         """The words of Montgomery's q that stay in registers while the modulus streams past."""
@@ -124,7 +147,7 @@ def signed_digits(number: int, word_bits: int) -> dict[int, int] | None:
     return digits
 
 
-def _reduce_by_additions(columns: Columns, digits: dict[int, int], steps: int) -> list[Word]:
+def _reduce_by_additions(columns: Columns, digits: dict[int, int], steps: int, run: int) -> list[Word]:
     """For a modulus of -1 mod W, q is the low words themselves, and q * (modulus + 1) takes their place.
 
     -q is added as its complement, plus 1 - W^steps, so that no carry is negative.
@@ -132,9 +155,13 @@ def _reduce_by_additions(columns: Columns, digits: dict[int, int], steps: int) -
     code = columns.code
     correction = sum((1 - (1 << code.bits * steps)) << code.bits * j for j, digit in digits.items() if digit < 0)
     columns.add(0, [code.constant(word) for word in split_words(correction, code.bits, columns.count)])
-    for column in range(steps):
-        q = columns.settle(column)
-        for j, digit in digits.items():
-            complement = code.constant(code.ones) if q is ZERO else partial(code.complement, q)
-            columns.bags[column + j].insert(0, q if digit > 0 else complement)
-    return columns.settled(steps)
+    words: list[Word] = []
+    while (start := len(words)) < columns.count:
+        # A word of q is added no nearer than the lowest digit, so that many columns do not depend on each other.
+        length = min(run, *digits) if start < steps else run
+        words += columns.settle_run(range(start, min(start + length, columns.count)))
+        for column, q in enumerate(words[start:steps], start):
+            for j, digit in digits.items():
+                complement = code.constant(code.ones) if q is ZERO else partial(code.complement, q)
+                columns.bags[column + j].insert(0, q if digit > 0 else complement)
+    return words[steps:]

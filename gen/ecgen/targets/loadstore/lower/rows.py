@@ -62,6 +62,8 @@ class Rows(ABC):
         """A triangle has only the products xs[i] * ys[j] with i < j."""
         sweep = _Sweep(self, columns)
         for held in even_strips(len(xs), width):
+            if not triangle:
+                sweep.open(offset + held.start, len(held))
             for j in range(held.start + 1 if triangle else 0, len(ys)):
                 strip = xs[held.start : min(held.stop, j) if triangle else held.stop]
                 sweep.step(offset + held.start + j, strip, ys[j])
@@ -128,6 +130,11 @@ class _Sweep:
         self.rows, self.columns = rows, columns
         self.total = [force(word) for word in columns.layer()]
         self.window: list[Word] = []
+
+    def open(self, column: int, length: int) -> None:
+        """A strip's first row has room for more words, which then need no chain of their own."""
+        bags = (self.columns.bags[k] for k in range(column, column + length))
+        self.window = [force(bag.pop()) if bag else ZERO for bag in bags]
 
     def step(self, column: int, strip: Sequence[Word], y: Word) -> None:
         if column < len(self.total):

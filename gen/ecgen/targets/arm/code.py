@@ -57,10 +57,18 @@ class ArmCode(FlagCode):
     def add_with_carry(self, x: Word, y: Word | Shifted, carry_in: bool, bound: int) -> Word:
         if carry_in and isinstance(y, Word) and y in self._complemented:
             return self.alu("sbc", x, self._complemented[y], flags=True, bound=bound)  # SBC adds the complement
+        if carry_in and self._is_awkward_ones(y):
+            return self.alu("sbc", x, ZERO, flags=True, bound=bound)
         return self.alu("adc" if carry_in else "add", x, y, flags=True, bound=bound)
 
     def subtract_with_borrow(self, x: Word, y: Word | Shifted, borrow_in: bool) -> Word:
+        if self._is_awkward_ones(y):  # the carry comes out the same
+            return self.alu("adc" if borrow_in else "add", x, self.constant(int(not borrow_in)), flags=True)
         return self.alu("sbc" if borrow_in else "sub", x, y, flags=True)
+
+    def _is_awkward_ones(self, y: Word | Shifted) -> bool:
+        """On Thumb-1 they take two instructions and a register, where a zero is usually at hand."""
+        return self.isa.narrow and isinstance(y, Word) and y.constant == FULL
 
     def alu(self, op: str, x: Word, y: Word | Shifted, *, flags: bool = False, bound: int = FULL) -> Word:
         """On Thumb-1 the carry survives logic, constants and multiplies, but neither shifts nor `add` and `sub`."""

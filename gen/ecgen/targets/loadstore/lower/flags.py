@@ -151,16 +151,15 @@ class FlagMethods(Methods):
     def signed_sum(
         self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
     ) -> list[Word]:
-        code, chain, length = self.code, self.code.chain(), min(len(xs), count)
-        if sign.constant is not None:
-            first = [(chain.subtract if sign.constant else chain.add)(ys[i], xs[i]) for i in range(length)]
-            above = [code.borrow_mask(first[-1]) if sign.constant else chain.add(ZERO, ZERO)]
-            above += [above[0] if sign.constant else ZERO] * count
+        code, chain = self.code, self.code.chain()
+        if sign.constant == code.ones:
+            first = chains.subtract(code, ys, xs, len(xs))
+            above = [code.borrow_mask(first[-1])] * count
         else:
             chain.add(sign, sign)  # -x is its complement plus one, and this leaves that one in the flag
-            first = [chain.add(code.xor(xs[i], sign), ys[i]) for i in range(length)]
+            first = [chain.add(code.xor(x, sign), y) for x, y in zip(xs, ys, strict=True)]
             above = [chain.add(sign, ZERO)]
-            above += [chain.add(sign, ZERO)] * count
+            above += [chain.add(sign, ZERO)] * count  # the sign's extension
         return chains.add(code, [*first, *above], longer, count)
 
     def masked_addend(self, constant: Word, mask: Word) -> Word | Shifted:

@@ -16,26 +16,38 @@ from ecgen.targets.loadstore.words import Word
 if TYPE_CHECKING:
     from ecgen.targets.loadstore.lower.methods import Methods
 
+_WORDS_IN_A_BURST = 4
+
 
 def product(methods: "Methods", factors: Factors, plan: Plan) -> list[Word]:
-    """The factors are equally long."""
+    """The factors are equally long, and each halving is exact."""
     code, xs, ys = methods.code, factors.xs, factors.ys
-    bound, half = code.bound_of(xs) * code.bound_of(ys), (len(xs) + 1) // 2
-    if len(xs) == 1 or not factors.halvings:
+    bound, half = code.bound_of(xs) * code.bound_of(ys), len(xs) // 2
+    if not factors.halvings:
         return chains.trimmed(code, methods.short_product(Factors(xs, ys, 0, factors.square), plan), bound)
 
     def part(x: Sequence[Word], y: Sequence[Word]) -> list[Word]:
         return product(methods, Factors(x, y, 0, factors.square, factors.halvings - 1), plan)
 
-    low, high = part(xs[:half], ys[:half]), part(xs[half:], ys[half:])
+    def distance(words: Sequence[Word], first: slice, second: slice) -> tuple[list[Word], Word]:
+        if len(words) <= _WORDS_IN_A_BURST:
+            code.want(words)
+        return methods.distance(words[first], words[second])
+
+    def gaps() -> tuple[list[Word], list[Word], Word]:
+        """The factors of |M|, and its sign."""
+        x_gap, x_sign = distance(xs, lower, upper)
+        if factors.square:
+            return x_gap, x_gap, code.constant(code.ones)
+        y_gap, y_sign = distance(ys, upper, lower)
+        return x_gap, y_gap, code.xor(x_sign, y_sign)
+
+    lower, upper = slice(half), slice(half, None)
+    early = gaps() if half == 1 else None  # so few words can wait in registers, and the factors are then loaded once
+    low, high = part(xs[lower], ys[lower]), part(xs[upper], ys[upper])
     both = methods.columns_of([(0, low), (half, high)], 3 * half).summed()
-    x_gap, x_sign = methods.distance(xs[:half], xs[half:])
-    if factors.square:
-        middle, sign = part(x_gap, x_gap), code.constant(code.ones)
-    else:
-        y_gap, y_sign = methods.distance(ys[half:], ys[:half])
-        sign = code.xor(x_sign, y_sign)
-        middle = part(x_gap, y_gap)
+    x_gap, y_gap, sign = early or gaps()
+    middle = part(x_gap, y_gap)
     both, middle = ([chains.at(words, i) for i in range(n * half)] for words, n in ((both, 3), (middle, 2)))
-    upper = methods.signed_sum(middle, sign, both, both[half:], 2 * len(xs) - half)
-    return chains.trimmed(code, [*both[:half], *upper], bound)
+    rest = methods.signed_sum(middle, sign, both, both[half:], 2 * len(xs) - half)
+    return chains.trimmed(code, [*both[:half], *rest], bound)

@@ -88,6 +88,7 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
         target.bit_matrices,
         target.static_frames,
         target.splits_products,
+        target.splits_by_differences,
     )
     library = Library(field, curve.order if curve and options.parts != {"field"} else None, scope)
     layouts = {name: arithmetic.layout for name, arithmetic in library.fields.items()}

@@ -33,6 +33,7 @@ class Scope:
     bit_matrices: bool = False
     static_frames: bool = False
     splits_products: bool = False
+    splits_by_differences: bool = False
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""

@@ -17,7 +17,7 @@ class Term:
     y: Operand | None = None
     offset: int = 0
     negative: bool = False
-    halvings: int = 0  # levels of Karatsuba, for a target that `splits_products`; x and y are then equally long
+    halvings: int = 0  # levels of Karatsuba, where the target does them itself; x and y are then equally long
 
 
 @dataclass(frozen=True)

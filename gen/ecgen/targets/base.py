@@ -82,6 +82,7 @@ class Target(ABC):
     bit_matrices: bool = False  # it lowers `Linear`
     unroll_limit: int = 4096  # a field whose multiply takes more word products than this gets loops
     splits_products: bool = False  # it does Karatsuba's method itself, where a term asks for `halvings`
+    splits_by_differences: bool = False  # likewise, but only where the halves are equally long at every level
     kernel_bytes: int | None = None  # `auto` avoids a method whose kernel is longer, so that an image fits
     compiles_hashes: bool = False  # it takes a `Compression`; otherwise the runtime's C serves
     short_of_code: bool = False  # the address space leaves no room for a routine that gains little

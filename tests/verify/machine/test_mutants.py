@@ -267,7 +267,7 @@ def test_a_signed_carry_or_the_wrong_high_product(target: str, old: str, new: st
 
 
 def test_the_early_multiplier_of_a_cortex_a53(tmp_path: Path) -> None:
-    folder = copy_of("aarch64", tmp_path)
+    folder = copy_of("aarch64", tmp_path, multiply="schoolbook")  # Karatsuba's products are of half words
     makefile = folder / "Makefile"
     makefile.write_text(makefile.read_text().replace("MACHINE = ", "MACHINE = -mcpu=cortex-a53"))
     assert not failures(folder, "fe_add")

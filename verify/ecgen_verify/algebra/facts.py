@@ -151,9 +151,10 @@ class Case:
         signs = group.reads & self.model.signs
         if len(signs) != 1 or len(above) != 1 or group.node.op is not Op.ADD:
             return False
-        (sign,), lost = signs, {(above[0],): 1}
-        for other in ({(sign,): 1}, {(sign,): -1}, negate(group.operands[2])):
-            poly = combine((1, lost), (1, other))
+        (sign,) = signs
+        others: list[Poly] = [{(sign,): 1}, {(sign,): -1}, negate(group.operands[2])]
+        for other in others:
+            poly = combine((1, {(above[0],): 1}), (1, other))
             if len(seen := self.seen(poly)) == 1:
                 poly = combine((1, poly), (-seen.pop(), {(): 1}))
                 if all(self._is_zero_if(poly, sign, truth) for truth in (0, 1)):

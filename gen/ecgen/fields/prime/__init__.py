@@ -1,5 +1,6 @@
 """Prime fields, the scalars among them."""
 
+from collections.abc import Callable
 from functools import cache, partial
 
 from ecgen.fields.modular.candidates import reducers
@@ -41,9 +42,13 @@ def choose(name: str, field: PrimeField, scope: Scope) -> PrimeArithmetic:
         if not scope.wish("multiply"):
             depths = sorted({*depths, *range(most_halvings(best.layout, scope) + 1)})
     if len(depths) > 1:
-        tried = [lambda first=best: first, *(cache(partial(make, best.reducer, depth)) for depth in depths[1:])]
+        first = best
+        tried: list[Callable[[], PrimeArithmetic]] = [
+            lambda: first,
+            *(cache(partial(make, first.reducer, depth)) for depth in depths[1:]),
+        ]
         best = cheapest(tried, cost)
-        if best.by_differences:
-            best.extra["sqr"] = cheapest(tried, lambda candidate: candidate.cost(sqr=1)).make_sqr
+        if scope.splits_by_differences:
+            best.square_as(cheapest(tried, lambda candidate: candidate.cost(sqr=1)))
     choose_inversion(best)
     return best

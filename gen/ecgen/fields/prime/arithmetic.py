@@ -99,6 +99,10 @@ class PrimeArithmetic(Residues):
         build.store(r, self._multiply(build, a, a))
         return self.finish(build, "sqr", "r = a^2")
 
+    def square_as(self, other: "PrimeArithmetic") -> None:
+        """Takes the square of the same arithmetic at another depth."""
+        self._made["sqr"] = other.routine("sqr")
+
     def times(self, operation: str, factor: int) -> Kernel:
         """For a small factor above 0, where elements are stored as they are."""
         assert self.layout.factor == 1

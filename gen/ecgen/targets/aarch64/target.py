@@ -27,7 +27,7 @@ class Aarch64Target(LoadStoreTarget):
     hash_words = Aarch64HashWords
     dividend_words = 1
     unroll_limit = 512
-    splits_products = True
+    splits_by_differences = True
     wrapper_stack_bytes = 112
 
     def __init__(self, request: Request) -> None:

@@ -65,7 +65,7 @@ class ArmTarget(LoadStoreTarget):
         super().__init__(request, self.isa, Plan(options.looped, early_stores=isa.narrow))
         self.toolchain = toolchain(self.name, options.values)
         self.dividend_words = int(isa.core.has_divide)
-        self.splits_products = isa.multiplies_halves(options.constant_time)
+        self.splits_by_differences = isa.multiplies_halves(options.constant_time)
         self.unroll_limit = 1024 if isa.has_umaal else 512
 
     def begin(self, private: bool) -> ArmMethods:

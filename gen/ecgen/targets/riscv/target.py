@@ -30,7 +30,7 @@ class RiscvTarget(LoadStoreTarget):
     hash_words = HashWords
     dividend_words = 1
     unroll_limit = 512
-    splits_products = True
+    splits_by_differences = True
     runtime_stack_bytes = 160
     frame_stack_bytes = 32
     wrapper_stack_bytes = 64

@@ -22,7 +22,7 @@ class _Spill:
 
 
 def with_pushes(lines: list[Line]) -> tuple[list[Line], int] | None:
-    """Straight code whose frame holds only spills, and the bytes that it leaves on the stack. None if those are many."""
+    """Straight code whose frame holds only spills, and the bytes that it leaves pushed. None if those are many."""
     spills, reloads = _spills(lines)
     if 4 * len(spills) > _MOST_BYTES:
         return None

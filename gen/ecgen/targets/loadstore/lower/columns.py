@@ -23,6 +23,12 @@ class Factors:
     halvings: int = 0  # levels of Karatsuba
 
 
+@dataclass(frozen=True)
+class Signed:
+    size: Sequence[Word]
+    sign: Word  # all ones for a negative number, else zero
+
+
 class Columns(ABC):
     """Columns from `count` up are dropped."""
 

@@ -12,7 +12,7 @@ from functools import partial
 from ecgen.ir.values import split_words, words_for
 from ecgen.targets.loadstore.code import Code, Operator
 from ecgen.targets.loadstore.lower.chains import Lazy, at, force
-from ecgen.targets.loadstore.lower.columns import Columns, Factors
+from ecgen.targets.loadstore.lower.columns import Columns, Factors, Signed
 from ecgen.targets.loadstore.lower.methods import Methods, Terms
 from ecgen.targets.loadstore.lower.rows import WordRows
 from ecgen.targets.loadstore.plan import Plan
@@ -189,20 +189,17 @@ class ComparingMethods(Methods):
         difference = [chain.subtract(at(xs, i), at(ys, i)) for i in range(max(count, len(ys)))]
         return self._add_if(chain.carry, difference, modulus, count)[0]
 
-    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> tuple[list[Word], Word]:
+    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> Signed:
         code, chain = self.code, self.code.chain()
-        difference = [chain.subtract(at(xs, i), at(ys, i)) for i in range(max(len(xs), len(ys)))]
-        mask = code.negated(chain.carry)
-        return [chain.add(code.xor(word, mask), ZERO) for word in difference], mask  # the borrow is the carry in
+        difference = [chain.subtract(x, y) for x, y in zip(xs, ys, strict=True)]
+        sign = code.negated(chain.carry)
+        return Signed([chain.add(code.xor(word, sign), ZERO) for word in difference], sign)  # the borrow carries in
 
-    def signed_sum(
-        self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
-    ) -> list[Word]:
+    def add_signed(self, columns: Columns, offset: int, x: Signed, y: Sequence[Word], z: Sequence[Word]) -> None:
+        """Every word goes into its column as it is, so that carries are passed on only once."""
         code = self.code
-        signed = [*(code.xor(x, sign) for x in xs), *[sign] * count]
-        return self.columns_of(
-            [(0, [code.shift(sign, 1 - code.bits)]), (0, signed), (0, longer), (0, ys)], count
-        ).summed()
+        columns.add(offset, [*(partial(code.xor, word, x.sign) for word in x.size), *[x.sign] * columns.count])
+        columns.add_all([(offset, [code.shift(x.sign, 1 - code.bits)]), (offset, z), (offset, y)])
 
     def _add_if(self, bit: Word, xs: Sequence[Word], number: int, count: int) -> tuple[list[Word], Word]:
         """xs + bit * number, modulo W^count; and bit - carry, which is the borrow if the number is negative.

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.lower import chains
 from ecgen.targets.loadstore.lower.chains import Lazy, at, force
-from ecgen.targets.loadstore.lower.columns import Columns, Factors
+from ecgen.targets.loadstore.lower.columns import Columns, Factors, Signed
 from ecgen.targets.loadstore.lower.methods import Methods
 from ecgen.targets.loadstore.lower.rows import Rows
 from ecgen.targets.loadstore.plan import Plan
@@ -142,25 +142,23 @@ class FlagMethods(Methods):
         mask, chain = self.code.borrow_mask(difference[-1]), self.code.chain()
         return [chain.add(difference[i], self.masked_addend(at(modulus, i), mask)) for i in range(count)]
 
-    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> tuple[list[Word], Word]:
-        code, count = self.code, max(len(xs), len(ys))
+    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> Signed:
+        code, count = self.code, len(xs)
         difference = chains.subtract(code, xs, ys, count)
-        mask = code.borrow_mask(difference[-1])
-        return chains.subtract(code, [code.xor(word, mask) for word in difference], [mask] * count, count), mask
+        sign = code.borrow_mask(difference[-1])
+        return Signed(chains.subtract(code, [code.xor(word, sign) for word in difference], [sign] * count, count), sign)
 
-    def signed_sum(
-        self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
-    ) -> list[Word]:
+    def add_signed(self, columns: Columns, offset: int, x: Signed, y: Sequence[Word], z: Sequence[Word]) -> None:
         code, chain = self.code, self.code.chain()
-        if sign.constant == code.ones:
-            first = chains.subtract(code, ys, xs, len(xs))
-            above = [code.borrow_mask(first[-1])] * count
+        if x.sign.constant == code.ones:
+            total = chains.subtract(code, y, x.size, len(y))
+            extension = code.borrow_mask(total[-1])
         else:
-            chain.add(sign, sign)  # -x is its complement plus one, and this leaves that one in the flag
-            first = [chain.add(code.xor(x, sign), y) for x, y in zip(xs, ys, strict=True)]
-            above = [chain.add(sign, ZERO)]
-            above += [chain.add(sign, ZERO)] * count  # the sign's extension
-        return chains.add(code, [*first, *above], longer, count)
+            chain.add(x.sign, x.sign)  # a negative number is its size's complement plus one: this puts that in the flag
+            total = [chain.add(code.xor(word, x.sign), other) for word, other in zip(x.size, y, strict=True)]
+            total.append(chain.add(x.sign, ZERO))
+            extension = chain.add(x.sign, ZERO)
+        columns.add(offset, chains.add(code, [*total, *[extension] * len(z)], z, len(z)))
 
     def masked_addend(self, constant: Word, mask: Word) -> Word | Shifted:
         return self.code.masked(constant, mask)

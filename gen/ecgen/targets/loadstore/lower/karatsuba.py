@@ -1,7 +1,7 @@
 """Karatsuba's product by differences, which unlike sums are no longer than the halves that they come from.
 
 With B the weight of the upper halves, L = x0 y0, H = x1 y1 and M = (x0 - x1)(y1 - y0), the product is
-(1 + B)(L + B H) + B M. Forming L + B H once, as in Bernstein's refinement, saves a third of the additions.
+(1 + B)(L + B H) + B M. The sum L + B H is formed once and used twice, which saves additions.
 M is formed from absolute values, and its sign is a mask.
 """
 
@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ecgen.targets.loadstore.lower import chains
-from ecgen.targets.loadstore.lower.columns import Factors
+from ecgen.targets.loadstore.lower.columns import Columns, Factors, Signed
 from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.words import Word
 
@@ -19,35 +19,38 @@ if TYPE_CHECKING:
 _WORDS_IN_A_BURST = 4
 
 
-def product(methods: "Methods", factors: Factors, plan: Plan) -> list[Word]:
-    """The factors are equally long, and each halving is exact."""
-    code, xs, ys = methods.code, factors.xs, factors.ys
-    bound, half = code.bound_of(xs) * code.bound_of(ys), len(xs) // 2
-    if not factors.halvings:
-        return chains.trimmed(code, methods.short_product(Factors(xs, ys, 0, factors.square), plan), bound)
+def multiply(methods: "Methods", columns: Columns, factors: Factors, plan: Plan) -> None:
+    """Adds the product to the columns. The factors are equally long, and each halving is exact."""
+    code, xs, ys, half = methods.code, factors.xs, factors.ys, len(factors.xs) // 2
+    lower, upper = slice(half), slice(half, None)
 
-    def part(x: Sequence[Word], y: Sequence[Word]) -> list[Word]:
-        return product(methods, Factors(x, y, 0, factors.square, factors.halvings - 1), plan)
+    def product(x: Sequence[Word], y: Sequence[Word]) -> list[Word]:
+        smaller, total = Factors(x, y, 0, factors.square, factors.halvings - 1), methods.columns(2 * half)
+        if smaller.halvings:
+            multiply(methods, total, smaller, plan)
+        words = total.summed() if smaller.halvings else methods.short_product(smaller, plan)
+        return _padded(chains.trimmed(code, words, code.bound_of(x) * code.bound_of(y)), 2 * half)
 
-    def distance(words: Sequence[Word], first: slice, second: slice) -> tuple[list[Word], Word]:
+    def distance(words: Sequence[Word], first: slice, second: slice) -> Signed:
         if len(words) <= _WORDS_IN_A_BURST:
             code.want(words)
         return methods.distance(words[first], words[second])
 
-    def gaps() -> tuple[list[Word], list[Word], Word]:
+    def gaps() -> tuple[Sequence[Word], Sequence[Word], Word]:
         """The factors of |M|, and its sign."""
-        x_gap, x_sign = distance(xs, lower, upper)
+        x = distance(xs, lower, upper)
         if factors.square:
-            return x_gap, x_gap, code.constant(code.ones)
-        y_gap, y_sign = distance(ys, upper, lower)
-        return x_gap, y_gap, code.xor(x_sign, y_sign)
+            return x.size, x.size, code.constant(code.ones)
+        y = distance(ys, upper, lower)
+        return x.size, y.size, code.xor(x.sign, y.sign)
 
-    lower, upper = slice(half), slice(half, None)
     early = gaps() if half == 1 else None  # so few words can wait in registers, and the factors are then loaded once
-    low, high = part(xs[lower], ys[lower]), part(xs[upper], ys[upper])
-    both = methods.columns_of([(0, low), (half, high)], 3 * half).summed()
+    low, high = product(xs[lower], ys[lower]), product(xs[upper], ys[upper])
+    both = _padded(methods.columns_of([(0, low), (half, high)], 3 * half).summed(), 3 * half)
     x_gap, y_gap, sign = early or gaps()
-    middle = part(x_gap, y_gap)
-    both, middle = ([chains.at(words, i) for i in range(n * half)] for words, n in ((both, 3), (middle, 2)))
-    rest = methods.signed_sum(middle, sign, both, both[half:], 2 * len(xs) - half)
-    return chains.trimmed(code, [*both[:half], *rest], bound)
+    columns.add(factors.offset, both[lower])
+    methods.add_signed(columns, factors.offset + half, Signed(product(x_gap, y_gap), sign), both[upper], both)
+
+
+def _padded(words: Sequence[Word], count: int) -> list[Word]:
+    return [chains.at(words, i) for i in range(count)]

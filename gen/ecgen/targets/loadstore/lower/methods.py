@@ -9,7 +9,7 @@ from ecgen.ir.values import split_words, words_for
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.lower import bits, carryless, chains, divsteps, karatsuba
 from ecgen.targets.loadstore.lower.chains import force
-from ecgen.targets.loadstore.lower.columns import Columns, Factors, Placed
+from ecgen.targets.loadstore.lower.columns import Columns, Factors, Placed, Signed
 from ecgen.targets.loadstore.lower.rows import Rows
 from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.words import ZERO, Word
@@ -47,14 +47,12 @@ class Methods(ABC):
     def is_zero(self, x: Word) -> Word: ...
 
     @abstractmethod
-    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> tuple[list[Word], Word]:
-        """|x - y|, and a mask that is all ones if x < y."""
+    def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> Signed:
+        """x - y, for equally long numbers."""
 
     @abstractmethod
-    def signed_sum(
-        self, xs: Sequence[Word], sign: Word, longer: Sequence[Word], ys: Sequence[Word], count: int
-    ) -> list[Word]:
-        """x + longer + y, with -x if the mask `sign` is all ones. x and y are equally long."""
+    def add_signed(self, columns: Columns, offset: int, x: Signed, y: Sequence[Word], z: Sequence[Word]) -> None:
+        """Adds x + y + z, which is not negative and fits the words of z. x and y are equally long, and z longer."""
 
     # Sums of products
 
@@ -97,7 +95,7 @@ class Methods(ABC):
     def multiply(self, columns: Columns, factors: Factors, plan: Plan) -> None:
         """Adds a product to the columns."""
         if factors.halvings:
-            columns.add(factors.offset, karatsuba.product(self, factors, plan))
+            karatsuba.multiply(self, columns, factors, plan)
         else:
             self.schoolbook(columns, factors, plan)
 

@@ -11,8 +11,10 @@ import sympy
 from ecgen import description
 from ecgen.emit.plan import target_for
 from ecgen.errors import UnfitError
+from ecgen.fields.modular.fold import TopFirstFold
 from ecgen.ir import interpret
 from ecgen.ir.formula import Formula, KernelCall, Member
+from ecgen.ir.ops import Sum
 from ecgen.ir.values import Buffer
 from ecgen.lab.tools import run
 from ecgen.model.cores import CORES
@@ -137,6 +139,18 @@ def test_every_method_on_named_fields(target, name, tmp_path):
         except UnfitError:
             continue
     assert passed >= 3
+
+
+@pytest.mark.parametrize(("target", "depth"), [("cortex-m0", 2), ("cortex-m3", 1), ("rv32", 2), ("aarch64", 1)])
+def test_karatsuba_by_differences_and_the_top_word_folded_first(target, depth, tmp_path):
+    rig = Rig(target, PrimeField(2**127 - 25), f"karatsuba_depth={depth} reduction=fold residues=incomplete", tmp_path)
+    field = rig.library.fields["fe"]
+    field.reducer = TopFirstFold(field.p, field.layout.bound)
+    product = field.make_mul()
+    assert {term.halvings for op in product.ops if isinstance(op, Sum) for term in op.terms} == {0, depth}
+    kernels = [product, field.make_sqr(), field.make_add()]
+    assert all(any(isinstance(op, Sum) and op.result.name == "top" for op in kernel.ops) for kernel in kernels)
+    rig.replay(kernels, [call for kernel in kernels for call in edge_calls(kernel, 24)])
 
 
 # x86-64 has code of its own for each of these lengths and shapes.

@@ -146,13 +146,15 @@ class Case:
     def _by_sign(self, group: Group, above: Sequence[int]) -> bool:
         """Accounts for the carry out of adding a sign's mask, by the two cases of that sign.
 
-        In an absolute value the carry follows from the sign. In a sign's extension it is the carry that came in.
+        In an absolute value the carry is 0, or follows from the sign. In a sign's extension it is the carry that came in.
         """
-        signs = group.reads & self.model.signs
+        model = self.model
+        selections = (each for each in map(model.group_of.__getitem__, group.reads) if each.node.op is Op.ITE)
+        signs = group.reads & model.signs or {bit for each in selections for bit in each.reads & model.signs}
         if len(signs) != 1 or len(above) != 1 or group.node.op is not Op.ADD:
             return False
         (sign,) = signs
-        others: list[Poly] = [{(sign,): 1}, {(sign,): -1}, negate(group.operands[2])]
+        others: list[Poly] = [{}, {(sign,): 1}, {(sign,): -1}, negate(group.operands[2])]
         for other in others:
             poly = combine((1, {(above[0],): 1}), (1, other))
             if len(seen := self.seen(poly)) == 1:

@@ -83,6 +83,8 @@ class ArmTarget(LoadStoreTarget):
             else:
                 widths = (3,) if isa.multiplier_leaks else (5, 3)
             yield from ({"width": width} for width in widths)
+            if isa.has_umaal and traits.montgomery and not self.options.looped:
+                yield {"subtract_early": True}
         yield {"early_stores": not isa.narrow}
         if not isa.narrow and (traits.shortest_conditional_subtraction or 8) < 8:
             yield {"select": True}

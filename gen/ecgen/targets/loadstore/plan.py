@@ -10,4 +10,5 @@ class Plan:
     interleave: bool = False  # whether a column is reduced as soon as it is complete, or after all products
     early_stores: bool = False
     extra_registers: int = 0  # saved and restored only so that loads can be gathered
+    subtract_early: bool = False  # Montgomery's last subtraction is done within its sum, and then perhaps taken back
     select: bool = False  # a conditional subtraction keeps both values and picks one, and does not add back

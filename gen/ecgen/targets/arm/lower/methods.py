@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from ecgen.ir.values import split_words
 from ecgen.targets.arm.code import ArmCode
 from ecgen.targets.arm.isa import FULL
 from ecgen.targets.arm.lower import halves, umaal
@@ -41,6 +42,20 @@ class ArmMethods(FlagMethods):
             return super().montgomery(terms, modulus, steps, result_words, plan)
         columns = self.columns_of(terms.added, steps + result_words)
         return umaal.total(self.code, columns, terms.products, plan, modulus, steps)
+
+    def least_montgomery(self, terms: Terms, modulus: int, steps: int, count: int, plan: Plan) -> list[Word]:
+        """UMAAL's sum has room for a few more words. With W^count - modulus among them, its top word is a flag."""
+        code, one = self.code, self.code.constant(1)
+        lowest, *bias = (code.constant(word) for word in split_words(-modulus, 32, count))
+        if lowest is not one:
+            return super().least_montgomery(terms, modulus, steps, count, plan)
+        # That 1 goes in as two words of the column below, where the products would only add zeros.
+        columns = self.columns_of(
+            [*terms.added, (steps - 1, [code.constant(FULL)]), (steps - 1, [one])], steps + count + 1
+        )
+        *words, was_reduced = umaal.total(code, columns, terms.products, plan, modulus, steps, [ZERO, *bias])
+        mask = code.minus(code.and_(was_reduced, one, 1), one)  # the AND shows in the code itself that it is a bit
+        return self.add_masked(words, code.constants(modulus), mask, count)
 
     def add_products(self, columns: Columns, products: Sequence[Factors], plan: Plan) -> list[Word]:
         count, has_umaal = columns.count, self.isa.has_umaal

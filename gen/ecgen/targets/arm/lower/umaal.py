@@ -106,9 +106,18 @@ def _strips(products: Sequence[Factors], count: int, width: int) -> list[_Strip]
 
 
 def total(
-    code: ArmCode, plain: Columns, products: Sequence[Factors], plan: Plan, modulus: int = 0, steps: int = 0
+    code: ArmCode,
+    plain: Columns,
+    products: Sequence[Factors],
+    plan: Plan,
+    modulus: int = 0,
+    steps: int = 0,
+    bias: Sequence[Word] = (),
 ) -> list[Word]:
-    """The sum of the columns and products; with a modulus, after that many steps of Montgomery's reduction."""
+    """The sum of the columns and products; with a modulus, after that many steps of Montgomery's reduction.
+
+    The words of `bias` are added to the result.
+    """
     count = plain.count
     main = _Bags(code, count)
     main.bags = plain.bags
@@ -136,6 +145,9 @@ def total(
             words.append(main.settle(column))
             if column < steps:
                 reduction.clear(column, words[-1])
+            if column + 1 == steps:
+                for k, word in enumerate(bias, steps):
+                    main.borrowed[k][:0] = [word] * (word is not ZERO)
 
     for strip in strips:
         first.run(strip, settle_complete_columns if plan.interleave else None)

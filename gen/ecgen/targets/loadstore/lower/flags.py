@@ -139,8 +139,11 @@ class FlagMethods(Methods):
 
     def _add_back(self, difference: Sequence[Word], modulus: Sequence[Word], count: int) -> list[Word]:
         """Adds the modulus if the subtraction just made has borrowed."""
-        mask, chain = self.code.borrow_mask(difference[-1]), self.code.chain()
-        return [chain.add(difference[i], self.masked_addend(at(modulus, i), mask)) for i in range(count)]
+        return self.add_masked(difference, modulus, self.code.borrow_mask(difference[-1]), count)
+
+    def add_masked(self, xs: Sequence[Word], constant: Sequence[Word], mask: Word, count: int) -> list[Word]:
+        chain = self.code.chain()
+        return [chain.add(xs[i], self.masked_addend(at(constant, i), mask)) for i in range(count)]
 
     def distance(self, xs: Sequence[Word], ys: Sequence[Word]) -> Signed:
         code, count = self.code, len(xs)

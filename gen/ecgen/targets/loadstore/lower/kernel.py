@@ -55,6 +55,16 @@ def _final_selections(block: Sequence[ops.Op]) -> list[tuple[ops.Select, ops.Sto
     return []
 
 
+def _last_subtraction(block: Sequence[ops.Op], op: ops.Montgomery) -> bool:
+    """Whether all that reads the result is the next operation, which takes off the modulus and a word."""
+    readers = [other for other in block if any(span.value is op.result for span in ops.spans_read(other))]
+    match readers:
+        case [ops.ConditionalSubtract(result, x, modulus) as reader] if block[block.index(op) + 1] is reader:
+            is_whole = x == Span(op.result, 0, op.result.words)
+            return is_whole and modulus == op.modulus and x.words == result.words + 1 == modulus.words + 1
+    return False
+
+
 def _family(buffer: Buffer) -> Hashable:
     """The same for buffers that may alias."""
     return buffer.overlap or buffer
@@ -76,6 +86,7 @@ class Block:
         self.origins, self.advances = origins, advances or {}
         self.block = loop.body if loop else kernel.ops
         self.values: dict[Value, list[Word]] = {}
+        self.waiting: ops.Montgomery | None = None  # to be done together with the subtraction that follows it
         self.strides: dict[Hashable, set[int]] = defaultdict(set)
         for place in _places(self.block):
             self.strides[_family(place.buffer)].add(place.stride)
@@ -105,6 +116,8 @@ class Block:
                 case ops.Load(value, place):
                     bounds = self.bounds(value.bound, value.words)
                     self.values[value] = [self.load(place, i, bound) for i, bound in enumerate(bounds)]
+                case ops.Montgomery() if self.plan.subtract_early and _last_subtraction(self.block, op):
+                    self.waiting = op
                 case _:
                     value = op.result
                     self.code.note(f"{value.name} < 2^{value.bound.bit_length()}")
@@ -189,6 +202,9 @@ class Block:
                 return methods.total(self.terms(op.terms), count, self.plan)
             case ops.Montgomery(_, terms, modulus, steps):
                 return methods.montgomery(self.terms(terms), modulus.number, steps, count, self.plan)
+            case ops.ConditionalSubtract(_, x, modulus) if self.waiting and x.value is self.waiting.result:
+                terms_in, steps_in = self.terms(self.waiting.terms), self.waiting.steps
+                return methods.least_montgomery(terms_in, modulus.number, steps_in, count, self.plan)
             case ops.ConditionalSubtract(_, x, modulus):
                 return methods.conditional_subtract(words(x), modulus.number, count, self.plan)
             case ops.ModularDifference(_, minuend, y, modulus):

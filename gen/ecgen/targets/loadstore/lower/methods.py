@@ -74,6 +74,11 @@ class Methods(ABC):
             self.multiply(columns, factors, plan)
         return _reduce_by_additions(columns, digits, steps, 1 if plan.small else self.columns_in_a_run)
 
+    def least_montgomery(self, terms: Terms, modulus: int, steps: int, count: int, plan: Plan) -> list[Word]:
+        """Followed by a conditional subtraction of the modulus, before which the result has one word more."""
+        words = self.montgomery(terms, modulus, steps, count + 1, plan)
+        return self.conditional_subtract(words, modulus, count, plan)
+
     def columns_of(self, numbers: Sequence[Placed], count: int) -> Columns:
         columns = self.columns(count)
         columns.add_all(numbers)

@@ -146,7 +146,7 @@ class Case:
     def _by_sign(self, group: Group, above: Sequence[int]) -> bool:
         """Accounts for the carry out of adding a sign's mask, by the two cases of that sign.
 
-        In an absolute value the carry is 0, or follows from the sign. In a sign's extension it is the carry that came in.
+        In an absolute value the carry is 0, or follows from the sign. In a sign's extension it is the carry in.
         """
         model = self.model
         selections = (each for each in map(model.group_of.__getitem__, group.reads) if each.node.op is Op.ITE)

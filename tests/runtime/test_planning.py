@@ -30,14 +30,10 @@ def _guarded_by_trying(comb, n):
 
 
 @pytest.mark.parametrize("windowed", [False, True])
-def test_every_exceptional_addition_is_guarded(windowed):
-    exact = cases = 0
+def test_the_guards_start_at_the_first_exceptional_addition(windowed):
     for n in [*primerange(5, 140), 509, 521]:
         for comb in combs.covering(n.bit_length(), 64, windowed):
-            needed = _guarded_by_trying(comb, n)
-            assert comb.guarded(n) >= needed
-            exact, cases = exact + (comb.guarded(n) == needed), cases + 1
-    assert exact > cases / 2
+            assert comb.guarded(n) == _guarded_by_trying(comb, n)
 
 
 @pytest.mark.parametrize("name", ["k163", "k233", "k283", "k409", "k571"])

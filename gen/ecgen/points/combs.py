@@ -92,7 +92,12 @@ class Comb:
         free = (done | step) & free_mask
         half = pow(2, -1, order)
         plus = (free - fixed(done) - sign * fixed(step)) * half % order
-        return (plus & ~free) == 0
+        if plus & ~free:
+            return False
+        # Those signs must also be a scalar's, with the free digits that are still to come.
+        positive = plus ^ (step & free) if sign < 0 else plus
+        least = fixed(2 * top - 1) + 2 * positive - free_mask
+        return least < order and least + 2 * (free_mask & ~free) > 0
 
 
 def covering(bits: int, most_entries: int, windowed: bool) -> Iterator[Comb]:

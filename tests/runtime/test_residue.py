@@ -58,6 +58,7 @@ def test_nothing_stays_on_a_host(curve, target, compiler, flags, tmp_path):
         ("p256", "cortex-m4", {}, "clang-19", "-O2 together"),
         ("p256", "cortex-m0", {}, "gcc", "-O2 -flto"),
         ("p256", "cortex-m0", {}, "clang-19", "-Os together"),
+        ("secp256k1", "cortex-m4", {"parts": "handshake,group"}, "gcc", "-O2"),
         ("p256", "cortex-m33", {}, "gcc", "-O2"),
         ("p256", "cortex-m3", {}, "gcc", "-O2 -flto"),
         ("p256", "rv32", {}, "gcc", "-O2"),

@@ -83,12 +83,13 @@ class Aarch64Code(FlagCode):
 
     def multiply_halves(self, x: Word, i: int, y: Word, j: int) -> Word:
         """UMULL reads the low halves of its registers."""
-        halves = [self._high_half(word) if index else word for word, index in ((x, i), (y, j))]
+        halves = [self._shifted(word, -32 * index) for word, index in ((x, i), (y, j))]
         bound = min(halves[0].bound, HALF) * min(halves[1].bound, HALF)
         return self.emit(Instruction("umull", (self.word(bound),), tuple(halves), "{}, {}")) if bound else ZERO
 
-    def _high_half(self, word: Word) -> Word:
-        return self.once(("high half", word), lambda: self.shift(word, -32)) if word.bound > HALF else ZERO
+    def _shifted(self, x: Word, amount: int) -> Word:
+        """A word's several products often shift it alike."""
+        return self.once(("shifted", x, amount), lambda: self.shift(x, amount))
 
     def sign_mask(self, x: Word) -> Word:
         return self.instruction("asr", x, "#63")
@@ -115,7 +116,7 @@ class Aarch64Code(FlagCode):
             return [self.multiply(x, y), self.instruction("umulh", x, y, bound=bound >> 64)]
         words = [ZERO, ZERO]
         for power, sign in sorted(powers.items(), key=lambda term: -term[1]):  # modulo W^2, which the product is below
-            term = [self.shift(x, power) if power < 64 else ZERO, self.shift(x, power - 64) if power else ZERO]
+            term = [self._shifted(x, power) if power < 64 else ZERO, self._shifted(x, power - 64) if power else ZERO]
             words = (chains.add if sign > 0 else chains.subtract)(self, words, term, 2)
         return chains.trimmed(self, words, bound)
 

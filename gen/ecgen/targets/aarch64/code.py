@@ -15,6 +15,7 @@ _MNEMONICS = {
     Operator.BIT_XOR: "eor",
 }
 HALF = (1 << 32) - 1
+_FEW_BITS = (1 << 20) - 1  # as a fold leaves above its last word
 _READ_FLAGS = ("adc", "sbc", "csel")
 _MOST_SHIFTED_TERMS = 3  # the multiplier is the limit, and three pairs of shifts and their sums are quicker
 
@@ -101,6 +102,8 @@ class Aarch64Code(FlagCode):
         return self.instruction("neg", x)
 
     def multiply(self, x: Word, y: Word, addend: Word = ZERO) -> Word:
+        if addend is ZERO and y.constant is not None and 0 < x.bound <= _FEW_BITS and 0 < y.bound <= HALF:
+            return self.multiply_halves(x, 0, y, 0)
         operands = ("mul", x, y) if addend is ZERO else ("madd", x, y, addend)
         return self.instruction(operands[0], *operands[1:], bound=x.bound * y.bound + addend.bound)
 

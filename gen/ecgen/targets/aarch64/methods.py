@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from ecgen.ir.values import signed_powers, words_for
+from ecgen.targets.aarch64 import divsteps
 from ecgen.targets.aarch64.code import HALF, Aarch64Code
 from ecgen.targets.loadstore.lower import chains, planes
 from ecgen.targets.loadstore.lower.chains import at
@@ -68,6 +69,11 @@ class Aarch64Methods(FlagMethods):
             return [pair[flag.constant] for pair in pairs]
         self.code.instruction("tst", flag, "#1", flags=True)
         return [x if x is y else self.code.instruction("csel", y, x, "ne") for x, y in pairs]
+
+    def divsteps(self, zeta: list[Word], f: Word, g: Word, steps: int, looped: bool) -> list[Word]:
+        if looped or steps % 2:
+            return super().divsteps(zeta, f, g, steps, looped)
+        return divsteps.batch(self.code, zeta[0], f, g, steps)
 
     def carryless(self, xs: Sequence[Word], ys: Sequence[Word], method: str, looped: bool) -> list[Word]:
         if method != "native":

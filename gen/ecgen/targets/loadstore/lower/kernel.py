@@ -229,6 +229,11 @@ class Block:
                 return methods.divsteps(words(zeta), self.word(f), self.word(g), steps, self.kernel.looped)
 
     def xor(self, parts: Sequence[Fragment]) -> Word:
+        if len(parts) == 2 and all(part.mask is None for part in parts):
+            low, high = sorted(parts, key=lambda part: part.shift)
+            straddles = low.shift < 0 < high.shift == low.shift + self.code.bits
+            if straddles and (joined := self.code.funnel(self.word(high.source), self.word(low.source), high.shift)):
+                return joined
         total = ZERO
         for part in sorted(parts, key=lambda part: (part.shift != 0, part.mask is not None)):
             total = self.code.xor(total, bits.fragment(self.code, self.word(part.source), part.shift, part.mask))

@@ -11,7 +11,8 @@ def batch(code: Aarch64Code, zeta: Word, f: Word, g: Word, steps: int) -> list[W
 
     def one_pass(state: list[Word]) -> list[Word]:
         """The second step finds g's parity before the first has halved it, which shortens the wait."""
-        zeta, f, twice_g = _step(code, *state, state[2], 0)
+        zeta, f, g = state
+        zeta, f, twice_g = _step(code, zeta, f, g, g, 0)
         zeta, f, twice_g = _step(code, zeta, f, code.instruction("asr", twice_g, "#1"), twice_g, 1)
         return [zeta, f, code.instruction("asr", twice_g, "#1")]
 

@@ -77,6 +77,7 @@ def test_only_a_curve_with_an_endomorphism_has_one():
         assert endomorphism_of(curve) is None
 
 
+@pytest.mark.slow
 def test_the_option_turns_it_off():
     path, options = _arguments(_QUICK)
     for value, splits in (("auto", True), ("no", False)):
@@ -120,6 +121,7 @@ def test_a_fault_fails(contract, function, pattern, replacement, tmp_path):
     assert own_proof(planted, name, *map(int, fixed)).status is Status.FAILED
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("constant", ["duals", "weights", "minus_lambda"])
 def test_a_wrong_constant_fails(constant, tmp_path):
     path, options = _arguments(_QUICK)

@@ -8,7 +8,8 @@ from editing import edit
 from runtime.library import Library, folder_of
 from verify.functions.planting import copy_of, own_proof
 
-CURVES = ["k163", pytest.param("k233", marks=pytest.mark.slow)]
+CURVES = ["k163", "k233"]
+pytestmark = pytest.mark.slow
 
 
 def _folder(curve):
@@ -26,14 +27,12 @@ def test_products_are_right_where_the_two_sums_may_meet(name):
         assert lib.ecdh(k, lib.key(curve.generator)) == lib.element(point[0])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", CURVES)
 @pytest.mark.parametrize("contract", ["multiply_generator", "tau_sum", "frobenius_far"])
 def test_they_are_proved(name, contract):
     assert own_proof(_folder(name), contract).status is Status.PROVED
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("contract", "function", "pattern", "replacement"),
     [

@@ -46,6 +46,8 @@ class RiscvTarget(LoadStoreTarget):
         return finish(code, plan)
 
     def changes(self, traits: Traits) -> Iterator[Change]:
+        if traits.montgomery and not self.options.looped:
+            yield {"subtract_early": True}
         if traits.shortest_conditional_subtraction:
             yield {"select": True}
         if traits.long_products or traits.montgomery:

@@ -11,12 +11,15 @@ from functools import partial
 
 from ecgen.ir.values import split_words, words_for
 from ecgen.targets.loadstore.code import Code, Operator
+from ecgen.targets.loadstore.lower import divsteps
 from ecgen.targets.loadstore.lower.chains import Lazy, at, force
 from ecgen.targets.loadstore.lower.columns import Columns, Factors, Signed
-from ecgen.targets.loadstore.lower.methods import Methods, Terms
+from ecgen.targets.loadstore.lower.methods import Methods, Terms, signed_digits
 from ecgen.targets.loadstore.lower.rows import WordRows
 from ecgen.targets.loadstore.plan import Plan
 from ecgen.targets.loadstore.words import ZERO, Shifted, Word
+
+_DIVSTEPS_A_PASS = 10
 
 
 class ComparingCode(Code):
@@ -183,6 +186,21 @@ class ComparingMethods(Methods):
         if plan.select:
             return self.select(borrow, [(at(difference, i), at(xs, i)) for i in range(count)])
         return self._add_if(borrow, difference, modulus, count)[0]
+
+    def least_montgomery(self, terms: Terms, modulus: int, steps: int, count: int, plan: Plan) -> list[Word]:
+        """With W^count - modulus in the sum, its top word says whether the modulus must be added back."""
+        code = self.code
+        if signed_digits(modulus + 1, code.bits) is None:
+            return super().least_montgomery(terms, modulus, steps, count, plan)
+        bias = [code.constant(word) for word in split_words(-modulus, code.bits, count)]
+        bound = terms.bound + (code.bound_of(bias) << (code.bits * steps))
+        biased = replace(terms, added=[*terms.added, (steps, bias)], bound=bound)
+        *words, top = self.montgomery(biased, modulus, steps, count + 1, plan)
+        return self._add_if(self.is_zero(top), words, modulus, count)[0]
+
+    def divsteps(self, zeta: list[Word], f: Word, g: Word, steps: int, looped: bool) -> list[Word]:
+        step = partial(divsteps.masked_step, self.code)
+        return divsteps.batch(self.code, zeta, f, g, steps, step, 1 if looped else _DIVSTEPS_A_PASS)
 
     def modular_difference(self, xs: Sequence[Word], ys: Sequence[Word], modulus: int, count: int) -> list[Word]:
         chain = self.code.chain()

@@ -136,6 +136,7 @@ class Debugger:
         table = entry.get_decoded().table
         row = table[bisect_right(table, place, key=lambda row: row["pc"]) - 1]
         frame = state[row["cfa"].reg] + row["cfa"].offset
+        assert frame <= STACK_TOP
         caller = state | {self.machine.sp: frame}
         for number, rule in row.items():
             if isinstance(number, int) and rule.type == "OFFSET":

@@ -15,6 +15,8 @@ def pytest_configure():
 
 
 def pytest_collection_modifyitems(items):
+    # The longest tests start first, so that no worker is left with them at the end.
+    items.sort(key=lambda item: item.originalname != "test_a_whole_folder_passes")
     for item in items:
         if item.get_closest_marker("slow"):
             item.add_marker(pytest.mark.timeout(_SLOW_SECONDS))

@@ -16,7 +16,7 @@ _INSTALLS = re.compile(r"python3 -m venv|\. \S*activate|pip install")
 _OWN_TARGET = re.compile(r"make( [a-z][a-z-]*)?( +#.*)?")
 # The runtime's C is much the same on every target, and tests/verify/test_command.py proves it whole.
 _WHOLE_PROOF = re.compile(r"^ecgen verify(?!.*--only)")
-_ROUTINES_ONLY = "ecgen verify --only kernels --only programs --only formulas --only fused --only operations"
+_MACHINE_CODE_ONLY = "ecgen verify --only convention --only operations"  # the claim that each routine has
 
 
 def name_of(page):
@@ -49,7 +49,7 @@ def test_the_commands_of_a_page(page, tmp_path):
         if own := _OWN_TARGET.fullmatch(line):
             run("make", "--dry-run", "MAKE=true", *(own[1] or "").split(), cwd=ROOT)
         elif not _INSTALLS.match(line):
-            run("bash", "-o", "pipefail", "-c", _WHOLE_PROOF.sub(_ROUTINES_ONLY, line), cwd=tmp_path)
+            run("bash", "-o", "pipefail", "-c", _WHOLE_PROOF.sub(_MACHINE_CODE_ONLY, line), cwd=tmp_path)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)

@@ -8,6 +8,9 @@
 
 #if ECGEN_NAF_SHORTENS
 
+/* An encoded scalar may have more bytes, even more than fit its words. */
+#define BYTES_OF_N ((ECGEN_ORDER_BITS + 7) / 8)
+
 /* Needs shift < WORD_BITS. Gives to = to + (from << shift) within `count` words, or minus if `flip` is all ones. */
 static void add_shifted_var(ecgen_sc ECGEN_RAM *to, const ecgen_sc ECGEN_RAM *from, uint32_t count, uint32_t shift,
                             ecgen_word flip) ECGEN_STACKED
@@ -61,7 +64,8 @@ static ECGEN_NO_INLINE void find_multiplier_var(ecgen_workspace ECGEN_RAM *w) EC
     ecgen_wipe(&minus->factor, sizeof minus->factor);
     plus->factor.word[0] = 1;
     ecgen_sc_copy(&plus->remainder, &w->k);
-    ecgen_words_from_bytes(minus->remainder.word, ECGEN_SC_WORDS, ECGEN_ORDER_BYTES, ECGEN_SCALAR_BYTES);
+    ecgen_words_from_bytes(minus->remainder.word, ECGEN_SC_WORDS, ECGEN_ORDER_BYTES + (ECGEN_SCALAR_BYTES - BYTES_OF_N),
+                           BYTES_OF_N);
     plus->length = ECGEN_ORDER_BITS;
     minus->length = ECGEN_ORDER_BITS;
     measure_row_var(plus);

@@ -8,7 +8,10 @@ from statistics import mean
 import pytest
 
 from ecgen import description
+from ecgen_verify.claims import Status
 from runtime.library import Library, folder_of
+from support import build
+from verify.functions.planting import own_proof
 
 
 @pytest.mark.parametrize(
@@ -30,3 +33,8 @@ def test_both_scalars_have_half_the_length(curve, word):
     for bit in range(n.bit_length()):
         for k in (1 << bit, n - (1 << bit), n >> bit + 1):
             length(k)
+
+
+def test_it_is_proved_where_an_encoded_scalar_is_longer_than_its_words():
+    folder = build("ed448", "c", parts="verify", tables="2K")
+    assert own_proof(folder, "find_multiplier_var").status is Status.PROVED

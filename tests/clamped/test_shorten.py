@@ -36,5 +36,5 @@ def test_both_scalars_have_half_the_length(curve, word):
 
 
 def test_it_is_proved_where_an_encoded_scalar_is_longer_than_its_words():
-    folder = build("ed448", "c", parts="verify", tables="2K")
+    folder = build("ed448", "c", parts="verify")
     assert own_proof(folder, "find_multiplier_var").status is Status.PROVED

@@ -284,6 +284,7 @@ ECGEN_NO_INLINE void ecgen_mix_key(ecgen_workspace ECGEN_RAM *w, ecgen_handshake
                                    size_t length) ECGEN_STACKED;
 void ecgen_certificate_digest(ecgen_workspace ECGEN_RAM *w, uint8_t *digest, const uint8_t *certificate,
                               const uint8_t *x) ECGEN_STACKED;
+ECGEN_NO_INLINE int ecgen_verify_certificate(ecgen_workspace ECGEN_RAM *w, const ecgen_handshake ECGEN_RAM *h);
 
 #endif
 

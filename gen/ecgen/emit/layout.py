@@ -24,14 +24,27 @@ C_FILES = {
     "ecgen_field.c": ("Bytes, field elements and scalars.", ["bytes.c", "field.c", "generated/programs.c"]),
     "ecgen_points.c": (
         "Point formulas, and multiplication by scalars.",
-        ["formulas/*.c", "points.c", "paired.c", "edwards.c", "multiply.c", "koblitz.c", "endomorphism.c"],
+        [
+            "formulas/*.c",
+            "points.c",
+            "digits.c",
+            "multiples.c",
+            "paired.c",
+            "edwards.c",
+            "multiply.c",
+            "koblitz.c",
+            "endomorphism.c",
+        ],
     ),
     "ecgen_keys.c": ("Keys, and key agreement.", ["keys.c", "clamped.c", "rfc7748.c"]),
     "ecgen_group.c": ("Points and scalars.", ["group.c"]),
     "ecgen_hash.c": ("Hashes.", ["compression.c", "sha*.c", "keccak.c"]),
     "ecgen_ecdsa.c": ("Signatures.", ["sign.c", "rfc6979_sha*.c", "combine.c", "verify.c", "der.c"]),
     "ecgen_eddsa.c": ("Signatures.", ["eddsa_sign.c", "combine.c", "shorten.c", "eddsa_verify.c"]),
-    "ecgen_handshake.c": ("The handshake, and sealed records.", ["generated/profile.c", "cipher.c", "handshake.c"]),
+    "ecgen_handshake.c": (
+        "The handshake, and sealed records.",
+        ["generated/profile.c", "cipher.c", "certificate.c", "handshake.c", "records.c"],
+    ),
     "ecgen_selftest.c": ("The self-test.", ["selftest_clamped.c", "selftest.c"]),
 }
 

@@ -1,4 +1,4 @@
-"""points.c: sums with no exception, signed digits, and tables made at run time. Mere copies are executed."""
+"""Sums with no exception, signed digits, and tables made at run time. Mere copies are executed."""
 
 import z3
 

@@ -1,0 +1,151 @@
+/* From a secret scalar to the entries of a table. */
+#include "ecgen_internal.h"
+
+/* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
+   every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
+   A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */
+
+/* Needs k < n < 2^count. Gives `count` digits in `number`, whose sum is k mod n.
+   An odd k has the top digit +1, and below it its own bits say the digits. An even k is recoded as n - k, which is
+   odd, with every sign reversed. */
+void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k, unsigned count) ECGEN_STACKED
+{
+    uint8_t even, flip;
+    unsigned i;
+    ecgen_sc_to_bytes(number, ECGEN_NUMBER_BYTES, k);
+    even = (uint8_t)ecgen_hidden(~number[ECGEN_BYTE_OF_BIT(0)] & 1);
+    ecgen_number_adjust(number, even, even);
+    number[ECGEN_BYTE_OF_BIT(count)] |= (uint8_t)(1u << (count & 7));
+    flip = (uint8_t)(0u - even);
+    for (i = 0; i < ECGEN_NUMBER_BYTES; i++)
+        number[i] ^= flip;
+}
+
+/* Returns the entry for `teeth` digits of a recoded number, `stride` apart, from digit `top` down.
+   Their sum is that entry, or its negative if ECGEN_IS_MINUS(number, top). */
+uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth, unsigned stride) ECGEN_STACKED
+{
+    unsigned bit = top + 1;
+    uint8_t negative = ECGEN_SECRET_BIT(number, bit) ^ 1, index = 0;
+#if ECGEN_WORD_BITS == 64
+    if (stride == 1) {
+        /* There are at most 9 teeth, so adjacent ones lie within two bytes. */
+        const unsigned lowest = bit - teeth + 1, index_mask = (1u << (teeth - 1)) - 1;
+        const unsigned both = ((unsigned)number[ECGEN_BYTE_OF_BIT(bit)] << 8) | number[ECGEN_BYTE_OF_BIT(lowest)];
+        return (uint8_t)(((both >> (lowest & 7)) ^ (0u - negative)) & index_mask);
+    }
+#endif
+    /* Invariant: `index` has a bit for each lower tooth so far, which is set if its sign is that of the top one. */
+    while (--teeth) {
+        bit -= stride;
+        index = (uint8_t)(index + index + (ECGEN_SECRET_BIT(number, bit) ^ negative));
+    }
+    return index;
+}
+
+#if !ECGEN_FIXED_WIDE_PRODUCT
+/* Returns index * sizeof(ecgen_affine), without a multiplier, whose time may depend on the index.
+   It serves where the user vouches for the memory's timing, so that a secret may choose an address. */
+size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED
+{
+    size_t offset = 0, step = sizeof(ecgen_affine);
+    uint8_t i;
+    /* Invariant: the result is offset + index * step. */
+    for (i = 0; i < ECGEN_INDEX_BITS; i++) {
+        size_t mask = (size_t)0 - ecgen_hidden(index & 1u);
+        offset += step & mask;
+        step += step;
+        index >>= 1;
+    }
+    return offset;
+}
+#endif
+
+#if ECGEN_X86_VECTORS && ECGEN_FE_WORDS * ECGEN_WORD_BITS >= 128
+
+#define CPU_AVX2 16u
+
+typedef uint32_t sse2_vector __attribute__((vector_size(16), aligned(1), may_alias));
+typedef uint32_t avx2_vector __attribute__((vector_size(32), aligned(1), may_alias));
+
+/* Vectors cover an element; the last overlaps the one before if it must. */
+#define PIECES(vector)            ((sizeof(ecgen_fe) + sizeof(vector) - 1) / sizeof(vector))
+#define PIECE_OFFSET(vector, j)   ((j) + 1 < PIECES(vector) ? (j) * sizeof(vector) : sizeof(ecgen_fe) - sizeof(vector))
+#define PIECE(vector, element, j) (*(const vector *)((const char *)&(element) + PIECE_OFFSET(vector, j)))
+
+/* A turn takes two entries, since each turn waits for the last; a table of one takes that twice, with no second mask.
+   Invariant: the wanted entry is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
+/* clang-format off */
+#define SCAN(vector)                                                                                    \
+    vector sum_x[PIECES(vector)], sum_y[PIECES(vector)], zero = {0}, distance = zero + index;           \
+    const size_t next = count > 1;                                                                      \
+    size_t j;                                                                                           \
+    ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
+        sum_x[j] = zero;                                                                                \
+        sum_y[j] = zero;                                                                                \
+    }                                                                                                   \
+    for (count = (count + 1) / 2; count; count--, table += 1 + next, distance -= 2) {                   \
+        vector even = (vector)(distance == zero), odd = (vector)(distance == zero + 1);                 \
+        __asm__("" : "+x"(even));                                                                       \
+        __asm__("" : "+x"(odd));                                                                        \
+        ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                             \
+            vector of_x = (PIECE(vector, table->x, j) & even) | (PIECE(vector, table[next].x, j) & odd);\
+            vector of_y = (PIECE(vector, table->y, j) & even) | (PIECE(vector, table[next].y, j) & odd);\
+            __asm__("" : "+x"(of_x));                                                                   \
+            __asm__("" : "+x"(of_y));                                                                   \
+            sum_x[j] |= of_x;                                                                           \
+            sum_y[j] |= of_y;                                                                           \
+        }                                                                                               \
+    }                                                                                                   \
+    ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
+        *(vector *)((char *)x + PIECE_OFFSET(vector, j)) = sum_x[j];                                    \
+        *(vector *)((char *)y + PIECE_OFFSET(vector, j)) = sum_y[j];                                    \
+    }
+/* clang-format on */
+
+__attribute__((target("avx2"))) static void scan_avx2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table,
+                                                      unsigned count, uint32_t index)
+{
+#if ECGEN_FE_WORDS * ECGEN_WORD_BITS >= 256
+    SCAN(avx2_vector)
+#else
+    SCAN(sse2_vector)
+#endif
+}
+
+static void scan_sse2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned count, uint32_t index)
+{
+    SCAN(sse2_vector)
+}
+
+/* Gives x and y = table[index], for a power of two of entries. It reads every entry, so no address depends on the
+ * index. */
+void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned count, uint8_t index)
+{
+    if (ecgen_cpu_features() & CPU_AVX2)
+        scan_avx2(x, y, table, count, index);
+    else
+        scan_sse2(x, y, table, count, index);
+}
+
+#else
+
+/* Gives x and y = table[index], of at most 256. It reads every entry, so no address depends on the index. */
+void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table, unsigned count,
+                uint8_t index) ECGEN_STACKED
+{
+    unsigned i, j;
+    ecgen_wipe(x, sizeof *x);
+    ecgen_wipe(y, sizeof *y);
+    /* Invariant: x and y are the wanted entry if index < i, else zeros. */
+    for (i = 0; i < count; i++, table++) {
+        ecgen_word mask = ecgen_is_nonzero(i ^ index);
+        mask = (ecgen_word)(mask - 1u); /* all ones at the wanted entry */
+        for (j = 0; j < ECGEN_FE_WORDS; j++) {
+            x->word[j] |= table->x.word[j] & mask;
+            y->word[j] |= table->y.word[j] & mask;
+        }
+    }
+}
+
+#endif

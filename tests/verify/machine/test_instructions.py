@@ -20,7 +20,8 @@ from ecgen_verify.machine.terms import Op
 from ecgen_verify.machine.values import Values
 from ecgen_verify.machine.whole.taint import TaintMachine
 from support import targets
-from verify.machine.benches import BENCHES, Bench, Sample, State, edge_value
+from verify.machine.benches import BENCHES
+from verify.machine.benches.base import Bench, Sample, State, edge_value
 from verify.machine.write_forms import meanings, sampled_forms
 
 Trials = list[tuple[State, State]]  # before and after

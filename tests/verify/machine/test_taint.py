@@ -9,7 +9,8 @@ import pytest
 from ecgen_verify.claims import Fault
 from ecgen_verify.machine.program import Program
 from ecgen_verify.machine.whole.taint import TaintMachine
-from verify.machine.benches import BENCHES, edge_value
+from verify.machine.benches import BENCHES
+from verify.machine.benches.base import edge_value
 
 
 @pytest.mark.parametrize("target", ["x86-64", "cortex-m4"])

@@ -10,7 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ecgen_verify.machine.isa.base import FORMS, Meaning
-from verify.machine.benches import BENCHES, Bench, Sample
+from verify.machine.benches import BENCHES
+from verify.machine.benches.base import Bench, Sample
 
 # The prover runs these against a model of what machines answer, which no one machine can test.
 _MODELLED = {"x86-64": {"cpuid", "xgetbv"}}

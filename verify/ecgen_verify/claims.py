@@ -42,7 +42,7 @@ class Result:
     location: str = ""
     counterexample: Mapping[str, str] | None = None  # parameter -> its words as one hex number
     rests_on: Sequence[str] = ()  # of a contract: the other claims that its proof has taken for granted
-    covers: Sequence[str] = ()  # of a contract: the functions without one that its proof has run
+    covers: Sequence[str] = ()  # the functions with no claim of their own that its proof has run
 
 
 class Fault(Exception):

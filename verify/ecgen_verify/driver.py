@@ -10,7 +10,7 @@ from ecgen_verify.assumptions import Assumptions, assumptions_of
 from ecgen_verify.cache import Cache
 from ecgen_verify.claims import Claim, Result, Status
 from ecgen_verify.folder import read_folder
-from ecgen_verify.functions.grounds import Grounds, functions_proved
+from ecgen_verify.functions.grounds import Grounds
 from ecgen_verify.functions.tasks import CONTRACTS, FUNCTIONS, Contracts
 from ecgen_verify.inventory import Inventory, take_inventory
 from ecgen_verify.plan import Settings, plan
@@ -93,7 +93,11 @@ def _outcomes(tasks: list[Task], jobs: int, seconds: float, cache: Cache | None,
 def _uncovered(inventory: Inventory, everything: Sequence[Task], outcomes: Sequence[Outcome]) -> list[str]:
     valued = [task for task in everything if Claim.VALUE in task.claims and task.group != FUNCTIONS]
     covered = {name for task in valued for name in (task.name, *task.covers)}
-    return sorted(inventory.functions - covered - functions_proved(outcomes))
+    for outcome in outcomes:
+        for result in outcome.results:
+            if result.claim == Claim.VALUE and result.status is Status.PROVED:
+                covered.update((result.routine, *result.covers))
+    return sorted(inventory.functions - covered)
 
 
 def _share(wanted: Sequence[Task], serial: Iterator[int], shard: tuple[int, int]) -> list[Task]:

@@ -22,12 +22,6 @@ def _verdict(outcome: Outcome) -> Result:
     )
 
 
-def functions_proved(outcomes: Sequence[Outcome]) -> set[str]:
-    """With a contract, or as a part of a function that has one."""
-    results = (result for each in outcomes if each.task.group in (FUNCTIONS, CONTRACTS) for result in each.results)
-    return {name for each in results if each.status is Status.PROVED for name in (each.routine, *each.covers)}
-
-
 class Grounds:
     def __init__(self, contracts: Contracts, planned: Sequence[Task], proves_foundations: bool) -> None:
         self._contracts, self._proves_foundations = contracts, proves_foundations

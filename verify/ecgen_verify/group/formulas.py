@@ -31,4 +31,6 @@ def prove_formula(library: Library, formula: str) -> list[Result]:
                 state.keeps(*KEEPS.get(formula, ()))
     cites = library.folder.form == "edwards" and formula in edwards.RESTING_ON_COMPLETENESS
     lemmas = [Result(formula, "", "lemma", Status.ASSUMED, edwards.COMPLETENESS)] * cites
-    return [*(Result(formula, "", claim, Status.PROVED) for claim in CLAIMS), *lemmas]
+    reached = {symbol for symbol, _ in library.reached(library.folder.symbol(formula))}
+    helpers = ["load"] if library.folder.symbol("load") in reached else []  # its C is run, not taken for granted
+    return [*(Result(formula, "", claim, Status.PROVED, covers=helpers) for claim in CLAIMS), *lemmas]

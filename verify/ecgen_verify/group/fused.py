@@ -33,7 +33,7 @@ def prove_fused(library: Library, fused: Fused) -> list[Result]:
         raise Fault(Claim.VALUE, f"not proved: word {word} of the state is not what {fused.formula} leaves there")
     results = [Result(fused.routine, front_end.path, claim, Status.PROVED) for claim in front_end.claims]
     detail = f"the same expressions as the calls of {fused.formula}"
-    results.append(Result(fused.routine, front_end.path, Claim.VALUE, Status.PROVED, detail))
+    results.append(Result(fused.routine, front_end.path, Claim.VALUE, Status.PROVED, detail, covers=front_end.helpers))
     return waived(results, front_end.leak.detail) if front_end.leak else results
 
 

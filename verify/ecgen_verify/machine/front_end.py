@@ -38,6 +38,12 @@ class MachineFrontEnd:
     def claims(self) -> Sequence[Claim]:
         return (Claim.MEMORY, Claim.CONVENTION, Claim.TIMING, Claim.DEFINED)
 
+    @property
+    def helpers(self) -> list[str]:
+        """The functions that its runs have entered and that are no routines, without the prefix."""
+        prefix = self.convention.symbol_prefix + self.folder.symbol("")
+        return sorted({name.removeprefix(prefix) for name in self.visited} - self.folder.routines.keys())
+
     def program(self, routine: str) -> Program:
         try:
             return self.assembly.program(self.convention.symbol_prefix + self.folder.symbol(routine))

@@ -27,7 +27,7 @@ def prove_assembly(folder: Folder, routine: str, seconds: float = 300.0, prove: 
             if front_end.leak and result.claim == Claim.TIMING and result.status == Status.PROVED:
                 detail = f"NOT constant-time, which timing=variable permits: {front_end.leak.detail}"
                 result = replace(result, status=Status.ASSUMED, detail=detail, location=front_end.leak.location)
-            results.append(result)
+            results.append(replace(result, covers=front_end.helpers) if result.claim == Claim.VALUE else result)
     return results
 
 

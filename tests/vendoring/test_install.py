@@ -32,4 +32,5 @@ def test_an_installed_copy_builds_the_same_bytes(source, tmp_path):
     run(*installed, site / "bin" / "ecgen", "build", "secp160r1", "--target", "cortex-m4", cwd=tmp_path)
     folder = tmp_path / "out" / "secp160r1" / "cortex-m4"
     assert (folder / "manifest.json").read_text() == (build("secp160r1", "cortex-m4") / "manifest.json").read_text()
+    assert "0 failed" in run(*installed, site / "bin" / "ecgen", "test", folder, "--only", "field")
     run(*installed, site / "bin" / "ecgen", "verify", folder, "--only", "fe_add", "--only", "fe_from_bytes")

@@ -25,7 +25,8 @@ class Rig:
         self.target = target = target_for(described, name, self.options)
         self._compiled = {}
         limits = (target.word_products, target.dividend_words, target.unroll_limit)
-        offers = {name: getattr(target, name) for name in ("bit_matrices", "splits_products", "splits_by_differences")}
+        offered = ("bit_matrices", "splits_products", "splits_by_differences", "divsteps_run")
+        offers = {name: getattr(target, name) for name in offered}
         scope = Scope(target.word_bits, self.options, *limits, self._price, **offers)
         self.library = Library(field, order, scope)
         self.space = "sc" if order else "fe"

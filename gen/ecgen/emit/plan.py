@@ -89,6 +89,7 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
         target.static_frames,
         target.splits_products,
         target.splits_by_differences,
+        target.divsteps_run,
     )
     library = Library(field, curve.order if curve and options.parts != {"field"} else None, scope)
     layouts = {name: arithmetic.layout for name, arithmetic in library.fields.items()}

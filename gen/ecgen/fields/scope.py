@@ -34,6 +34,7 @@ class Scope:
     static_frames: bool = False
     splits_products: bool = False
     splits_by_differences: bool = False
+    divsteps_run: int = 1
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""

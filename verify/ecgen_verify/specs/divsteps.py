@@ -37,7 +37,7 @@ def shape(layout: Layout, facts: Mapping[str, Any]) -> Shape:
     bits, size = layout.word_bits, layout.field.p.bit_length()
     if not (
         all(offset == sum(place[1] for place in places[:i]) for i, (offset, _, _) in enumerate(places))
-        and found.steps == bits - 2
+        and 0 < found.steps <= bits - 2
         and all(words[part] == 1 for part in "uvqr")
         and words["zeta"] * bits >= 16
         and max(size, bits) <= found.bias_bits < words["f"] * bits == words["g"] * bits

@@ -17,11 +17,28 @@ from ecgen_verify.algebra.limits import Unproved
 from ecgen_verify.algebra.locate import Locator
 from ecgen_verify.algebra.transform import free_inputs, rebuild, substitute
 from ecgen_verify.claims import Claim
-from ecgen_verify.graph import Graph, Op, Value, ashr, const, lshr, sext, shl, zext
+from ecgen_verify.graph import Graph, Op, Value, ashr, const, lshr, sext, zext
 from ecgen_verify.specs.batch import Batch, _never
 from ecgen_verify.specs.obligations import Context
 
-WORD, RUN, FIELD = 64, 16, 20  # a packed word is x + a * 2^FIELD + b * 2^(2 FIELD)
+WORD = 64
+
+
+@dataclass(frozen=True)
+class Packing:
+    """A packed word is x + a * 2^first + b * 2^second. x starts as the `run` low bits of f or g."""
+
+    run: int
+    first: int
+    second: int
+    signed: bool  # how those bits are read
+
+
+def _packings(steps: int) -> list[Packing]:
+    """One for each run of a batch."""
+    if steps % 20 == 0:
+        return [Packing(20, 20, 42, signed=True)] * (steps // 20)
+    return [Packing(min(16, steps - done), 20, 40, signed=False) for done in range(0, steps, 16)]
 
 
 def is_packed(batch: Batch) -> bool:
@@ -49,26 +66,29 @@ class PackedBatch:
         locator = Locator(graph, batch.results, simulation)
         zeta, f, g = batch.zeta, batch.f, batch.g
         matrix: list[Value] = []
-        for done in range(0, batch.steps, RUN):
-            run = min(RUN, batch.steps - done)
-            if not _packing_holds(run):
+        done = 0
+        for packing in _packings(batch.steps):
+            run = packing.run
+            if not _packing_holds(packing):
                 raise Unproved(f"{run} steps do not fit a packed word")
-            state = [zeta, _pack(f, run, 1), _pack(g, run, 2)]
+            state = [zeta, _pack(graph, packing, f, packing.first), _pack(graph, packing, g, packing.second)]
             for step in range(done + 1, done + run + 1):
                 found = [_locate(locator, simulation(value)) for value in _step(graph, *state)]
                 if not all(found) or not _follows(context, state, found):
                     raise Unproved(f"the state after step {step} was not found, or does not follow from the one before")
                 state = found
-            zeta, rows = state[0], [_unpack(graph, word) for word in state[1:]]
+            zeta, rows = state[0], [_unpack(graph, packing, word) for word in state[1:]]
             f, g = (lshr(_dot(graph, row, f, g), run) for row in rows)
             matrix = [_dot(graph, row, *matrix[i::2]) if matrix else row[i] for row in rows for i in (0, 1)]
+            done += run
         expected = [*(graph.add(entry, const(1 << batch.steps, WORD)) for entry in matrix), zeta]
         if expected != list(batch.results):
             raise Unproved("the results are not the product of the runs' matrices")
 
 
-def _pack(word: Value, run: int, field: int) -> Value:
-    return word[:run] + const(1 << FIELD * field, WORD - run)
+def _pack(graph: Graph, packing: Packing, word: Value, field: int) -> Value:
+    low = (sext if packing.signed else zext)(word[: packing.run], WORD)
+    return graph.add(low, const(1 << (packing.run + field), WORD))
 
 
 def _step(graph: Graph, zeta: Value, f: Value, g: Value) -> list[Value]:
@@ -78,9 +98,9 @@ def _step(graph: Graph, zeta: Value, f: Value, g: Value) -> list[Value]:
     return [new_zeta, graph.ite(swap, g, f), ashr(lower, 1)]
 
 
-def _unpack(graph: Graph, word: Value) -> list[Value]:
-    first, second = (graph.add(word, const(1 << FIELD * field - 1, WORD)) for field in (1, 2))
-    return [ashr(shl(first, WORD - 2 * FIELD), WORD - FIELD), ashr(second, 2 * FIELD)]
+def _unpack(graph: Graph, packing: Packing, word: Value) -> list[Value]:
+    first, second = (graph.add(word, const(1 << (field - 1), WORD)) for field in (packing.first, packing.second))
+    return [sext(first[packing.first : packing.second], WORD), ashr(second, packing.second)]
 
 
 def _dot(graph: Graph, row: Sequence[Value], x: Value, y: Value) -> Value:
@@ -109,15 +129,24 @@ def _follows(context: Context, known: Sequence[Value], found: Sequence[Value]) -
 
 
 @cache
-def _packing_holds(run: int) -> bool:
+def _packing_holds(packing: Packing) -> bool:
     """After i steps the words hold f and g of the run's low bits, and the matrix times 2^(run - i)."""
+    run, first, second = packing.run, packing.first, packing.second
     f, g, u, v, q, r = z3.Ints("f g u v q r")
 
     def packed(i: int, x: Any, a: Any, b: Any) -> Any:
-        return x + (1 << run - i + FIELD) * a + (1 << run - i + 2 * FIELD) * b
+        return x + (1 << (run - i + first)) * a + (1 << (run - i + second)) * b
 
     def within(bits: int, *values: Any) -> Any:
         return z3.And(*(z3.And(-(1 << bits) <= value, value <= 1 << bits) for value in values))
+
+    def fit(bits: int, *values: Any) -> Any:
+        return z3.And(*(z3.And(-(1 << (bits - 1)) <= value, value < 1 << (bits - 1)) for value in values))
+
+    def invariant(i: int, f: Any, g: Any, u: Any, v: Any, q: Any, r: Any) -> Any:
+        """v and r are never both at their limit, which keeps a sum of words from overflowing."""
+        sums_fit = z3.And(*(z3.And(-(2 << i) < total, total < 2 << i) for total in (r + v, r - v)))
+        return z3.And(fit(run + (not packing.signed), f, g), within(i, u, v, q, r), sums_fit)
 
     def valid(premise: Any, conclusion: Any) -> bool:
         solver = z3.Solver()
@@ -128,24 +157,23 @@ def _packing_holds(run: int) -> bool:
     half, parity = z3.Ints("half parity")
     for i in range(run):
         upper, lower = packed(i, f, u, v), packed(i, g, q, r)
-        evens = (1 << run - i - 1 + FIELD) * q + (1 << run - i - 1 + 2 * FIELD) * r
+        evens = packed(i + 1, 0, q, r)
         for sign, (new_f, new_u, new_v) in ((-1, (g, q, r)), (1, (f, u, v)), (0, (f, u, v))):
             new_q, new_r, total = q + sign * u, r + sign * v, lower + sign * upper
             premise = z3.And(
-                within(run, f, g), within(i, u, v, q, r), g + sign * f == 2 * half + parity, parity >= 0, parity <= 1
+                invariant(i, f, g, u, v, q, r), g + sign * f == 2 * half + parity, parity >= 0, parity <= 1
             )
             conclusion = z3.And(
                 lower == g + 2 * evens,  # so the word's lowest bit is g's
-                within(WORD - 2, upper, lower, total),
+                fit(WORD, total),
                 (lower if sign < 0 else upper) == packed(i + 1, new_f, 2 * new_u, 2 * new_v),
                 total == 2 * packed(i + 1, half, new_q, new_r) + parity,
-                within(run, new_f, half),
-                within(i + 1, 2 * new_u, 2 * new_v, new_q, new_r),
+                invariant(i + 1, new_f, half, 2 * new_u, 2 * new_v, new_q, new_r),
             )
             if not valid(premise, conclusion):
                 return False
     # Each field, with half a unit added, lies above a remainder that is not negative.
-    word, unit = packed(run, f, u, v), 1 << FIELD
-    below_u, below_v = word + unit // 2 - unit * (u + unit * v), word + unit**2 // 2 - unit**2 * v
-    fits = z3.And(below_u >= 0, below_u < unit, below_v >= 0, below_v < unit**2, within(FIELD - 2, u))
-    return valid(within(run, f, u, v), fits)
+    for_u, for_v = (packed(run, f, u, v) + (1 << (field - 1)) for field in (first, second))
+    below_u, below_v = for_u - packed(run, 0, u, v), for_v - packed(run, 0, 0, v)
+    remainders = z3.And(below_u >= 0, below_u < 1 << first, below_v >= 0, below_v < 1 << second)
+    return valid(invariant(run, f, g, u, v, q, r), z3.And(remainders, fit(second - first, u), fit(WORD, for_v)))

@@ -24,7 +24,7 @@ def steps_needed(bits: int) -> int:
 class DivstepInversion:
     def __init__(self, field: PrimeArithmetic) -> None:
         self.field, self.modulus, self.bits = field, field.p, field.layout.word_bits
-        self.steps = self.bits - 2
+        self.steps = self.bits - 2 - (self.bits - 2) % field.scope.divsteps_run
         self.batches = -(-steps_needed(self.modulus.bit_length()) // self.steps)
         # The bias must leave the lowest word alone.
         self.bias_bits = max(self.modulus.bit_length(), self.bits)
@@ -89,7 +89,7 @@ class DivstepInversion:
         a = self.field.layout.element("a")
         build = self.field.builder(state := replace(self.state, reads=False), a)
         bias = 1 << self.bias_bits
-        # Each batch divides d and e by a whole word, two bits more than it divides f and g.
+        # Each batch divides d and e by a whole word, more than it divides f and g.
         e = self.field.layout.factor**2 * pow(2, (self.bits - self.steps) * self.batches, self.modulus) % self.modulus
         g = build.sum("g", [Term(self.field.canonical(build, a)), Term(build.constant(bias))])
         build.store(state, g, self.offsets["g"], self.words["g"])

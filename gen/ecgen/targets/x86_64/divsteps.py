@@ -3,29 +3,32 @@
 from ecgen.targets.x86_64 import forms
 from ecgen.targets.x86_64.code import Code, Virtual, Word
 
-# A short run of steps keeps a row of its matrix in the same word as f, or g: f + u * 2^20 + v * 2^40.
-_RUN, _FIELD_BITS = 16, 20
+# A short run of steps keeps a row of its matrix in the same word as f, or g: f + u * 2^20 + v * 2^42, all signed.
+RUN = 20
+_FIRST_FIELD, _SECOND_FIELD = 20, 42
+_STEPS_A_PASS = 4
+
+Column = tuple[Virtual, Virtual]
 
 
 def divsteps(code: Code, zeta: Word, f: Word, g: Word, steps: int, small: bool) -> list[Word]:
     """u, v, q and r, each plus 2^steps, and the new zeta."""
-    zeta, *matrix = _one_by_one(code, zeta, f, g, steps) if small or steps % 2 else _in_runs(code, zeta, f, g, steps)
+    zeta, *matrix = _one_by_one(code, zeta, f, g, steps) if small or steps % RUN else _in_runs(code, zeta, f, g, steps)
     return [*(code.emit(forms.ADD, entry, 1 << steps) for entry in matrix), zeta]
 
 
-def _step(code: Code, zeta: Virtual, *columns: tuple[Virtual, Virtual]) -> tuple[Virtual, list[list[Virtual]]]:
+def _step(code: Code, zeta: Virtual, *columns: Column) -> tuple[Virtual, list[Column]]:
     """The first column is f and g. Each comes back before its halving or doubling."""
     sums = [code.emit(forms.SUM, upper, lower) for upper, lower in columns]
     differences = [code.emit(forms.SUB, lower, upper) for upper, lower in columns]
     odd = code.emit(forms.SHL, columns[0][1], number=63)
+    flipped = code.emit(forms.NOT, zeta)
     unswapped = [code.emit(forms.CMOVZ, total, lower) for total, (_, lower) in zip(sums, columns, strict=True)]
-    swap = code.emit(forms.AND, odd, zeta)
-    stepped = [
-        [code.emit(forms.CMOVNZ, *column), code.emit(forms.CMOVNZ, kept, difference)]
-        for column, kept, difference in zip(columns, unswapped, differences, strict=True)
-    ]
-    flipped = code.emit(forms.XOR, zeta, code.emit(forms.SAR, swap, number=63))
-    return code.emit(forms.SUB, flipped, 1), stepped
+    code.emit(forms.AND, odd, zeta)  # whether to swap
+    lowers = [code.emit(forms.CMOVNZ, *pair) for pair in zip(unswapped, differences, strict=True)]
+    zeta = code.emit(forms.CMOVNZ, zeta, flipped)
+    uppers = [code.emit(forms.CMOVNZ, *column) for column in columns]
+    return code.emit(forms.SUB, zeta, 1), list(zip(uppers, lowers, strict=True))
 
 
 def _one_by_one(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Virtual]:
@@ -40,9 +43,9 @@ def _one_by_one(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Vi
 
 
 def _in_runs(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Word]:
-    def two(carried: list[Virtual]) -> list[Virtual]:
+    def some(carried: list[Virtual]) -> list[Virtual]:
         zeta, f, g = carried
-        for _ in range(2):
+        for _ in range(_STEPS_A_PASS):
             zeta, ((f, g),) = _step(code, zeta, (f, g))
             g = code.emit(forms.SAR, g, number=1)
         return [zeta, f, g]
@@ -51,23 +54,33 @@ def _in_runs(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Word]
         return code.emit(forms.ADD, code.emit(forms.IMUL, row[0], x), code.emit(forms.IMUL, row[1], y))
 
     matrix: list[Word] = []
-    for done in range(0, steps, _RUN):
-        run = min(_RUN, steps - done)
-        code.note(f"{run} steps on the low bits. The identity starts scaled by 2^{run}, and halves with g")
-        packed = [
-            code.emit(forms.OR, code.emit(forms.AND, word, (1 << run) - 1), 1 << run + _FIELD_BITS * field)
-            for field, word in ((1, f), (2, g))
-        ]
-        zeta, *words = code.loop(run // 2, [zeta, *packed], two)
+    packed = _pack(code, f, g, 0)
+    for _ in range(steps // RUN):
+        code.note(f"{RUN} steps on the low bits. The identity starts scaled by 2^{RUN}, and halves with g")
+        zeta, *words = code.loop(RUN // _STEPS_A_PASS, [zeta, *packed], some)
         code.note("unpack the rows; apply them to f and g, and to the matrix so far")
         rows = [_unpack(code, word) for word in words]
-        f, g = (code.emit(forms.SHR, dot(row, f, g), number=run) for row in rows)
+        scaled = [dot(row, f, g) for row in rows]
+        packed = _pack(code, scaled[0], scaled[1], RUN)
+        f, g = (code.emit(forms.SHR, word, number=RUN) for word in scaled)
         matrix = [dot(row, matrix[i], matrix[i + 2]) if matrix else row[i] for row in rows for i in (0, 1)]
     return [zeta, *matrix]
 
 
+def _pack(code: Code, f: Word, g: Word, start: int) -> list[Virtual]:
+    """A run's bits of each word, from bit `start`, as a signed number below a row of the identity."""
+    at_top = [code.emit(forms.SHL, word, number=64 - RUN - start) for word in (f, g)]
+    return [
+        code.emit(forms.ADD, code.emit(forms.SAR, word, number=64 - RUN), 1 << (RUN + field))
+        for word, field in zip(at_top, (_FIRST_FIELD, _SECOND_FIELD), strict=True)
+    ]
+
+
 def _unpack(code: Code, word: Virtual) -> list[Virtual]:
     """Adding half a unit first absorbs the borrow of the signed fields below."""
-    first = code.emit(forms.SHL, code.emit(forms.ADD, word, 1 << _FIELD_BITS - 1), number=64 - 2 * _FIELD_BITS)
-    second = code.emit(forms.ADD, word, 1 << 2 * _FIELD_BITS - 1)
-    return [code.emit(forms.SAR, first, number=64 - _FIELD_BITS), code.emit(forms.SAR, second, number=2 * _FIELD_BITS)]
+    first, second = (code.emit(forms.ADD, word, 1 << (field - 1)) for field in (_FIRST_FIELD, _SECOND_FIELD))
+    first = code.emit(forms.SHL, first, number=64 - _SECOND_FIELD)
+    return [
+        code.emit(forms.SAR, first, number=64 - _SECOND_FIELD + _FIRST_FIELD),
+        code.emit(forms.SAR, second, number=_SECOND_FIELD),
+    ]

@@ -6,6 +6,7 @@ from ecgen.ir.formula import Formula, Fused
 from ecgen.ir.routine import Kernel
 from ecgen.targets.base import Compiled, Guard, Request, SourceFile, Target, Toolchain
 from ecgen.targets.shared.fusing import FUSED_HEADER, Fusing
+from ecgen.targets.x86_64.divsteps import RUN
 from ecgen.targets.x86_64.files import TEMPLATES, Function, assembly_file, feature_names
 from ecgen.targets.x86_64.fuse import can_fuse, fuse
 from ecgen.targets.x86_64.listing import Listing
@@ -26,6 +27,7 @@ class X86Target(Target, Fusing):
     dividend_words = 2
     bit_matrices = True
     unroll_limit = 1024
+    divsteps_run = RUN
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)

@@ -44,11 +44,11 @@ uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_
 }
 
 #if !ECGEN_FIXED_WIDE_PRODUCT
-/* Returns index * sizeof(ecgen_affine), without a multiplier, whose time may depend on the index.
+/* Returns index * sizeof(ecgen_comb_entry), without a multiplier, whose time may depend on the index.
    It serves where the user vouches for the memory's timing, so that a secret may choose an address. */
 size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED
 {
-    size_t offset = 0, step = sizeof(ecgen_affine);
+    size_t offset = 0, step = sizeof(ecgen_comb_entry);
     uint8_t i;
     /* Invariant: the result is offset + index * step. */
     for (i = 0; i < ECGEN_INDEX_BITS; i++) {
@@ -68,54 +68,54 @@ size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED
 typedef uint32_t sse2_vector __attribute__((vector_size(16), aligned(1), may_alias));
 typedef uint32_t avx2_vector __attribute__((vector_size(32), aligned(1), may_alias));
 
-/* Vectors cover an element; the last overlaps the one before if it must. */
-#define PIECES(vector)            ((sizeof(ecgen_fe) + sizeof(vector) - 1) / sizeof(vector))
-#define PIECE_OFFSET(vector, j)   ((j) + 1 < PIECES(vector) ? (j) * sizeof(vector) : sizeof(ecgen_fe) - sizeof(vector))
-#define PIECE(vector, element, j) (*(const vector *)((const char *)&(element) + PIECE_OFFSET(vector, j)))
+#if ECGEN_FE_WORDS * ECGEN_WORD_BITS >= 256
+typedef avx2_vector widest_vector;
+#else
+typedef sse2_vector widest_vector;
+#endif
 
-/* A turn takes two entries, since each turn waits for the last; a table of one takes that twice, with no second mask.
+/* Vectors cover an element; the last overlaps the one before if it must. Piece j of an entry lies in its element
+   j / PIECES. */
+#define PIECES(vector) ((sizeof(ecgen_fe) + sizeof(vector) - 1) / sizeof(vector))
+#define PIECE_OFFSET(vector, j)                                                                                        \
+    (((j) + 1) % PIECES(vector) ? (j) % PIECES(vector) * sizeof(vector) : sizeof(ecgen_fe) - sizeof(vector))
+#define PIECE(vector, entry, j)                                                                                        \
+    (*(const vector *)((const char *)(entry) + (j) / PIECES(vector) * sizeof(ecgen_fe) + PIECE_OFFSET(vector, j)))
+
+/* Gives the elements of table[index] at the addresses that follow `elements`, their number.
+   A turn takes two entries, since each turn waits for the last; a table of one takes that twice, with no second mask.
    Invariant: the wanted entry is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
 /* clang-format off */
-#define SCAN(vector)                                                                                    \
-    vector sum_x[PIECES(vector)], sum_y[PIECES(vector)], zero = {0}, distance = zero + index;           \
-    const size_t next = count > 1;                                                                      \
-    size_t j;                                                                                           \
-    ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
-        sum_x[j] = zero;                                                                                \
-        sum_y[j] = zero;                                                                                \
-    }                                                                                                   \
-    for (count = (count + 1) / 2; count; count--, table += 1 + next, distance -= 2) {                   \
-        vector even = (vector)(distance == zero), odd = (vector)(distance == zero + 1);                 \
-        __asm__("" : "+x"(even));                                                                       \
-        __asm__("" : "+x"(odd));                                                                        \
-        ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                             \
-            vector of_x = (PIECE(vector, table->x, j) & even) | (PIECE(vector, table[next].x, j) & odd);\
-            vector of_y = (PIECE(vector, table->y, j) & even) | (PIECE(vector, table[next].y, j) & odd);\
-            __asm__("" : "+x"(of_x));                                                                   \
-            __asm__("" : "+x"(of_y));                                                                   \
-            sum_x[j] |= of_x;                                                                           \
-            sum_y[j] |= of_y;                                                                           \
-        }                                                                                               \
-    }                                                                                                   \
-    ECGEN_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
-        *(vector *)((char *)x + PIECE_OFFSET(vector, j)) = sum_x[j];                                    \
-        *(vector *)((char *)y + PIECE_OFFSET(vector, j)) = sum_y[j];                                    \
-    }
+#define SCAN(vector, elements, ...)                                                                         \
+    ecgen_fe *const results[elements] = {__VA_ARGS__};                                                      \
+    vector sums[(elements) * PIECES(vector)], zero = {0}, distance = zero + index;                          \
+    const size_t next = count > 1;                                                                          \
+    size_t j;                                                                                               \
+    ECGEN_UNROLL for (j = 0; j < (elements) * PIECES(vector); j++)                                          \
+        sums[j] = zero;                                                                                     \
+    for (count = (count + 1) / 2; count; count--, table += 1 + next, distance -= 2) {                       \
+        vector even = (vector)(distance == zero), odd = (vector)(distance == zero + 1);                     \
+        __asm__("" : "+x"(even));                                                                           \
+        __asm__("" : "+x"(odd));                                                                            \
+        ECGEN_UNROLL for (j = 0; j < (elements) * PIECES(vector); j++) {                                    \
+            vector found = (PIECE(vector, table, j) & even) | (PIECE(vector, table + next, j) & odd);       \
+            __asm__("" : "+x"(found));                                                                      \
+            sums[j] |= found;                                                                               \
+        }                                                                                                   \
+    }                                                                                                       \
+    ECGEN_UNROLL for (j = 0; j < (elements) * PIECES(vector); j++)                                          \
+        *(vector *)((char *)results[j / PIECES(vector)] + PIECE_OFFSET(vector, j)) = sums[j];
 /* clang-format on */
 
 __attribute__((target("avx2"))) static void scan_avx2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table,
                                                       unsigned count, uint32_t index)
 {
-#if ECGEN_FE_WORDS * ECGEN_WORD_BITS >= 256
-    SCAN(avx2_vector)
-#else
-    SCAN(sse2_vector)
-#endif
+    SCAN(widest_vector, 2, x, y)
 }
 
 static void scan_sse2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned count, uint32_t index)
 {
-    SCAN(sse2_vector)
+    SCAN(sse2_vector, 2, x, y)
 }
 
 /* Gives x and y = table[index], for a power of two of entries. It reads every entry, so no address depends on the
@@ -126,6 +126,26 @@ void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned co
         scan_avx2(x, y, table, count, index);
     else
         scan_sse2(x, y, table, count, index);
+}
+
+__attribute__((target("avx2"))) static void scan_niels_avx2(ecgen_point *to, const ecgen_point *table, unsigned count,
+                                                            uint32_t index)
+{
+    SCAN(widest_vector, 3, &to->x, &to->y, &to->z)
+}
+
+static void scan_niels_sse2(ecgen_point *to, const ecgen_point *table, unsigned count, uint32_t index)
+{
+    SCAN(sse2_vector, 3, &to->x, &to->y, &to->z)
+}
+
+/* As ecgen_scan, for entries of three elements. */
+void ecgen_scan_niels(ecgen_point *to, const ecgen_point *table, unsigned count, uint8_t index)
+{
+    if (ecgen_cpu_features() & CPU_AVX2)
+        scan_niels_avx2(to, table, count, index);
+    else
+        scan_niels_sse2(to, table, count, index);
 }
 
 #else
@@ -144,6 +164,24 @@ void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine
         for (j = 0; j < ECGEN_FE_WORDS; j++) {
             x->word[j] |= table->x.word[j] & mask;
             y->word[j] |= table->y.word[j] & mask;
+        }
+    }
+}
+
+/* As ecgen_scan, for entries of three elements. */
+void ecgen_scan_niels(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count, uint8_t index)
+    ECGEN_STACKED
+{
+    unsigned i, j;
+    ecgen_wipe(to, sizeof *to);
+    /* Invariant: `to` is the wanted entry if index < i, else zeros. */
+    for (i = 0; i < count; i++, table++) {
+        ecgen_word mask = ecgen_is_nonzero(i ^ index);
+        mask = (ecgen_word)(mask - 1u); /* all ones at the wanted entry */
+        for (j = 0; j < ECGEN_FE_WORDS; j++) {
+            to->x.word[j] |= table->x.word[j] & mask;
+            to->y.word[j] |= table->y.word[j] & mask;
+            to->z.word[j] |= table->z.word[j] & mask;
         }
     }
 }

@@ -18,6 +18,14 @@ void ecgen_take(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED
     ecgen_start_at_q(s);
 }
 
+/* Gives q = an entry in Niels form. */
+void ecgen_get_niels(ecgen_group ECGEN_RAM *s, const ecgen_point ECGEN_ROM *entry) ECGEN_STACKED
+{
+    ecgen_fe_load(&s->q.x, &entry->x);
+    ecgen_fe_load(&s->q.y, &entry->y);
+    ecgen_fe_load(&s->q.z, &entry->z);
+}
+
 /* Needs x and y in q. Gives q = -q if `negative`, which may be secret. */
 void ecgen_negate_if(ecgen_group ECGEN_RAM *s, uint8_t negative) ECGEN_STACKED
 {

@@ -242,8 +242,23 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 
 #else
 
+#if ECGEN_COMB_NIELS
+/* Needs secret digits in `number`. Gives q, in Niels form, from this block for the teeth whose highest is `top`, and
+   its sign in `flag`. */
+static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_ROM *block, unsigned top) ECGEN_STACKED
+{
+    const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+#if ECGEN_INDEX_BY_SECRET
+    const void ECGEN_ROM *entry = (const uint8_t ECGEN_ROM *)block + ecgen_entry_offset(index);
+    ecgen_get_niels(&w->phase.group, entry);
+#else
+    ecgen_scan_niels(&w->phase.group.q, block, COMB_ENTRIES, index);
+#endif
+    w->phase.group.flag = ECGEN_IS_MINUS(w->number, top);
+}
+#else
 /* Needs secret digits in `number`. Gives q, in table form, from this block for the teeth whose highest is `top`. */
-static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGEN_ROM *block, unsigned top) ECGEN_STACKED
+static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_ROM *block, unsigned top) ECGEN_STACKED
 {
     const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
 #if ECGEN_INDEX_BY_SECRET
@@ -254,15 +269,20 @@ static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGEN_ROM 
 #endif
     ecgen_negate_if(&w->phase.group, ECGEN_IS_MINUS(w->number, top));
 }
+#endif
 
 /* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`. */
 void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
-    const ecgen_affine ECGEN_ROM *block = ecgen_comb_table;
+    const ecgen_comb_entry ECGEN_ROM *block = ecgen_comb_table;
     unsigned left, top = COMB_TOP_TOOTH + ECGEN_COMB_LAST_COLUMN;
     ecgen_recode_signs(w->number, &w->k, ECGEN_COMB_DIGITS);
     comb_get(w, block, top);
+#if ECGEN_COMB_NIELS
+    ecgen_start_at_niels(&w->phase.group);
+#else
     ecgen_take(&w->phase.group, ECGEN_FROM_AFFINE);
+#endif
     /* Invariant: 2^c p = G times the sum of the digits read so far, for c the column of `top`; `left` entries remain.
      */
     for (left = ECGEN_COMB_BLOCKS * ECGEN_COMB_COLUMNS - 1; left; left--) {
@@ -281,7 +301,11 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
             continue;
         }
 #endif
+#if ECGEN_COMB_NIELS
+        ecgen_add_niels(&w->phase.group);
+#else
         ecgen_add_affine(&w->phase.group);
+#endif
     }
     ecgen_normalize(&w->phase.group);
     ecgen_from_table_form(&w->phase.group);
@@ -292,14 +316,21 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 /* Needs public digits in verifier.number. Adds to p the entries of one column. Overwrites q. */
 void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_STACKED
 {
-    const ecgen_affine ECGEN_ROM *block = ecgen_comb_table;
+    const ecgen_comb_entry ECGEN_ROM *block = ecgen_comb_table;
     unsigned top;
     /* Invariant: p has gained the entries of the blocks before `block`. */
     for (top = column + COMB_TOP_TOOTH; top < ECGEN_COMB_DIGITS; top += COMB_BLOCK_DIGITS) {
         const uint8_t index = ecgen_signed_index(w->verifier.number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+#if ECGEN_COMB_NIELS
+        ECGEN_TICK();
+        ecgen_get_niels(&w->phase.group, block + index);
+        w->phase.group.flag = ECGEN_IS_MINUS(w->verifier.number, top);
+        ecgen_add_niels(&w->phase.group);
+#else
         ecgen_get_constant(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->verifier.number, top));
         ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
+#endif
         block += COMB_ENTRIES;
     }
 }

@@ -72,6 +72,24 @@ void ecgen_double(ecgen_group ECGEN_RAM *s)
     clear_denominators(s);
 }
 
+#if !ECGEN_A_IS_MINUS_ONE
+/* Gives e = X1 Y2 + Y1 X2 and h = Y1 Y2 - a X1 X2. Keeps t[2] and t[3]. */
+static void find_numerators(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_add(&s->e, &s->p.x, &s->p.y);
+    ecgen_fe_add(&s->h, &s->q.x, &s->q.y);
+    ecgen_fe_mul(&s->t[0], &s->p.x, &s->q.x);
+    ecgen_fe_mul(&s->t[1], &s->p.y, &s->q.y);
+    ecgen_fe_mul(&s->e, &s->e, &s->h);
+    ecgen_fe_sub(&s->e, &s->e, &s->t[0]);
+    ecgen_fe_sub(&s->e, &s->e, &s->t[1]);
+#if ECGEN_GENERAL_A
+    ecgen_fe_mul(&s->t[0], &s->t[0], &s->a);
+#endif
+    ecgen_fe_sub(&s->h, &s->t[1], &s->t[0]);
+}
+#endif
+
 /* Needs t[2] = the register d times the T of both points, and t[3] = the product of their Z. Gives p = p + q:
    x = (X1 Y2 + Y1 X2) / (Z1 Z2 + d T1 T2) and y = (Y1 Y2 - a X1 X2) / (Z1 Z2 - d T1 T2). */
 static void complete_addition(ecgen_group ECGEN_RAM *s)
@@ -88,25 +106,14 @@ static void complete_addition(ecgen_group ECGEN_RAM *s)
     ecgen_fe_sub(&s->e, &s->t[0], &s->t[1]);
     ecgen_fe_add(&s->h, &s->t[0], &s->t[1]);
 #else
-    ecgen_fe_add(&s->e, &s->p.x, &s->p.y);
-    ecgen_fe_add(&s->h, &s->q.x, &s->q.y);
-    ecgen_fe_mul(&s->t[0], &s->p.x, &s->q.x);
-    ecgen_fe_mul(&s->t[1], &s->p.y, &s->q.y);
-    ecgen_fe_mul(&s->e, &s->e, &s->h);
-    ecgen_fe_sub(&s->e, &s->e, &s->t[0]);
-    ecgen_fe_sub(&s->e, &s->e, &s->t[1]);
-#if ECGEN_GENERAL_A
-    ecgen_fe_mul(&s->t[0], &s->t[0], &s->a);
-#endif
-    ecgen_fe_sub(&s->h, &s->t[1], &s->t[0]);
+    find_numerators(s);
 #endif
     ecgen_fe_sub(&s->t[0], &s->t[3], &s->t[2]);
     ecgen_fe_add(&s->t[1], &s->t[3], &s->t[2]);
     clear_denominators(s);
 }
 
-/* 9M for a = -1. A table could hold d x y too, and spare two of them. But it would then have a third fewer entries,
-   each longer to scan, which takes most of that gain back. */
+/* 9M for a = -1 */
 void ecgen_add_affine(ecgen_group ECGEN_RAM *s)
 {
     ecgen_fe_mul(&s->t[2], &s->q.x, &s->q.y);
@@ -124,6 +131,56 @@ void ecgen_add_chudnovsky(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->t[3], &s->p.z, &s->q.z);
     ecgen_fe_mul(&s->t[2], &s->t[2], &s->dt);
     complete_addition(s);
+}
+
+/* Gives q.x and q.y of -q if `flag` is set, for a q in Niels form. */
+static void reflect_niels_if(ecgen_group ECGEN_RAM *s)
+{
+#if ECGEN_A_IS_MINUS_ONE
+    ecgen_fe_swap(&s->q.x, &s->q.y, &s->flag);
+#else
+    ecgen_fe_neg(&s->t[0], &s->q.x);
+    ecgen_fe_select(&s->q.x, &s->q.x, &s->t[0], &s->flag);
+#endif
+}
+
+void ecgen_start_at_niels(ecgen_group ECGEN_RAM *s)
+{
+    load_coefficients(s);
+    reflect_niels_if(s);
+#if ECGEN_A_IS_MINUS_ONE
+    ecgen_fe_sub(&s->p.x, &s->q.y, &s->q.x);
+    ecgen_fe_add(&s->p.y, &s->q.y, &s->q.x);
+#else
+    ecgen_fe_copy(&s->p.x, &s->q.x);
+    ecgen_fe_copy(&s->p.y, &s->q.y);
+#endif
+    ecgen_fe_load(&s->p.z, &ecgen_one);
+    ecgen_fe_copy(&s->e, &s->p.x);
+    ecgen_fe_copy(&s->h, &s->p.y);
+}
+
+/* 7M for a = -1. The other sign of q.z would exchange the denominators. */
+void ecgen_add_niels(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_mul(&s->t[2], &s->e, &s->h);
+    reflect_niels_if(s);
+#if ECGEN_A_IS_MINUS_ONE
+    ecgen_fe_add(&s->t[0], &s->p.y, &s->p.x);
+    ecgen_fe_sub(&s->t[1], &s->p.y, &s->p.x);
+    ecgen_fe_mul(&s->t[0], &s->t[0], &s->q.y);
+    ecgen_fe_mul(&s->t[2], &s->t[2], &s->q.z);
+    ecgen_fe_mul(&s->t[1], &s->t[1], &s->q.x);
+    ecgen_fe_sub(&s->e, &s->t[0], &s->t[1]);
+    ecgen_fe_add(&s->h, &s->t[0], &s->t[1]);
+#else
+    ecgen_fe_mul(&s->t[2], &s->t[2], &s->q.z);
+    find_numerators(s);
+#endif
+    ecgen_fe_sub(&s->t[0], &s->p.z, &s->t[2]);
+    ecgen_fe_add(&s->t[1], &s->p.z, &s->t[2]);
+    ecgen_fe_swap(&s->t[0], &s->t[1], &s->flag);
+    clear_denominators(s);
 }
 
 void ecgen_entry_term(ecgen_group ECGEN_RAM *s)

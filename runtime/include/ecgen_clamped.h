@@ -16,6 +16,10 @@ ECGEN_NO_INLINE void ecgen_ladder_finish(ecgen_group ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_start_at_identity(ecgen_group ECGEN_RAM *s);
 /* Needs q with its own z. Gives p = q. */
 ECGEN_NO_INLINE void ecgen_start_at_q(ecgen_group ECGEN_RAM *s);
+/* In Niels form, q.z is d x y. For a = -1, q.x and q.y are (y - x) / 2 and (y + x) / 2; otherwise they are x and y.
+   These need q in that form, and `flag`: if it is set, they take -q. They give p = q, and p = p + q. Overwrite q. */
+ECGEN_NO_INLINE void ecgen_start_at_niels(ecgen_group ECGEN_RAM *s);
+ECGEN_NO_INLINE void ecgen_add_niels(ecgen_group ECGEN_RAM *s);
 /* Needs p. Gives t[0] = the `dt` that goes with its x, y and z. */
 ECGEN_NO_INLINE void ecgen_entry_term(ecgen_group ECGEN_RAM *s);
 /* Gives t[0] = -q.x. */
@@ -24,6 +28,12 @@ ECGEN_NO_INLINE void ecgen_minus_x(ecgen_group ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_minus_x_and_dt(ecgen_group ECGEN_RAM *s);
 /* Needs q.y. A point with that y has x^2 = u / v, for u = y^2 - 1 and v = d y^2 - a. Gives q.x = u and t[1] = u v. */
 ECGEN_NO_INLINE void ecgen_ratio_from_y(ecgen_group ECGEN_RAM *s);
+
+/* A comb in Niels form. */
+
+ECGEN_NO_INLINE void ecgen_get_niels(ecgen_group ECGEN_RAM *s, const ecgen_point ECGEN_ROM *entry) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_scan_niels(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count,
+                                      uint8_t index) ECGEN_STACKED;
 #endif
 
 /* Keys. */

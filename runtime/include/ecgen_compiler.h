@@ -101,7 +101,7 @@
 /* For the code that uses x86-64's vectors; empty elsewhere. */
 #if ECGEN_HAS_CURVE && ECGEN_X86_VECTORS
 #define ECGEN_TABLE_ALIGNED __attribute__((aligned(64)))
-#define ECGEN_UNROLL        _Pragma("GCC unroll 8")
+#define ECGEN_UNROLL        _Pragma("GCC unroll 16")
 #define ECGEN_INLINE        inline __attribute__((always_inline))
 #else
 #define ECGEN_INLINE

@@ -166,6 +166,12 @@ ECGEN_NO_INLINE void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t so
 #define ecgen_get_constant ecgen_get
 #endif
 
+#if ECGEN_COMB_NIELS
+typedef ecgen_point ecgen_comb_entry;
+#else
+typedef ecgen_affine ecgen_comb_entry;
+#endif
+
 /* Whether a signed digit of a recoded number is -1. */
 #define ECGEN_IS_MINUS(number, digit) ((uint8_t)(ECGEN_SECRET_BIT(number, (digit) + 1) ^ 1))
 
@@ -195,7 +201,7 @@ ECGEN_NO_INLINE void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_s
 ECGEN_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
                                            unsigned stride) ECGEN_STACKED;
 #if ECGEN_FIXED_WIDE_PRODUCT
-#define ecgen_entry_offset(index) ((size_t)(index) * sizeof(ecgen_affine))
+#define ecgen_entry_offset(index) ((size_t)(index) * sizeof(ecgen_comb_entry))
 #else
 ECGEN_NO_INLINE size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED;
 #endif

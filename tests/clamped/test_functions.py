@@ -39,6 +39,8 @@ def test_every_contract_holds(curve, options):
         ("ed25519", "read_signature", r"if \(!e_bytes_less", "if (0 && !e_bytes_less", "verify_message"),
         ("ed25519", "read_edwards_key", r"return e_has_small", "return 0 && e_has_small", "check_public_key"),
         ("ed25519", "check_equation", r"e_has_small_order_var\([^)]*\)", "1", "check_equation"),
+        ("ed25519", "get_niels", r"entry->z", "entry->y", "get_niels"),
+        ("ed25519", "comb_column_var", r"(flag = )", r"\g<1>1 ^ ", "comb_column_var"),
         ("ed25519", "start_hash", r"= context_len", "= context_len & 127", "sign_prehashed"),
         ("ed25519", "sign_in_form", r"key->prefix", "key->pub", "sign_message"),
         ("ed25519", "verify_final", r"e_wipe\([^;]*;", "", "verify_final"),

@@ -38,6 +38,8 @@ def test_a_formula_that_lacks_a_call(name, tmp_path):
         ("e_keccak_path", "10, 7", "7, 10", "keccak_path"),
         ("e_constants.c", r"(e_generator_u =\s+\{\{0x0)0", r"\g<1>1", "generator_u"),
         ("e_types.h", r"(COFACTOR_BITS +)3", r"\g<1>2", "sizes"),
+        ("reflect_niels_if", r"e_fe_swap[^;]*;", "(void)s;", "add_niels"),
+        ("e_comb_table", r"(0x\w+)(\}\}\})", r"\1 ^ 1\2", "comb_table"),
         # A z that is zero for some points, by a factor that the cases take not to be.
         (
             "e_double",

@@ -32,7 +32,7 @@ def _guarded_by_trying(comb, n):
 @pytest.mark.parametrize("windowed", [False, True])
 def test_the_guards_start_at_the_first_exceptional_addition(windowed):
     for n in [*primerange(5, 140), 509, 521]:
-        for comb in combs.covering(n.bit_length(), 64, windowed):
+        for comb in combs.covering(n.bit_length(), 128, windowed):
             assert comb.guarded(n) == _guarded_by_trying(comb, n)
 
 

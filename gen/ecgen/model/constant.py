@@ -7,9 +7,9 @@ from typing import Literal
 
 @dataclass(frozen=True)
 class Constant:
-    type: Literal["uint8_t", "limb", "fe", "sc", "affine"]  # its C type, less the prefix
+    type: Literal["uint8_t", "limb", "fe", "sc", "affine", "point"]  # its C type, less the prefix
     meaning: str
-    # Called only if the build uses the item. A point of type affine is two values.
+    # Called only if the build uses the item. A point of type affine is two values, and one of type point three.
     values: Callable[[], Sequence[int]]
     array: bool = False
     is_table: bool = False  # of points, which a scan reads in whole cache lines

@@ -17,6 +17,15 @@ class Comb:
     blocks: int
     columns: int
     windowed: bool = False  # a window's teeth are adjacent; a comb's columns are
+    niels: bool = False  # an entry is in Niels form, which spares its addition two products
+
+    @property
+    def entry_elements(self) -> int:
+        return 3 if self.niels else 2
+
+    @property
+    def elements(self) -> int:
+        return self.entries * self.entry_elements
 
     @property
     def digits(self) -> int:
@@ -100,13 +109,13 @@ class Comb:
         return least < order and least + 2 * (free_mask & ~free) > 0
 
 
-def covering(bits: int, most_entries: int, windowed: bool) -> Iterator[Comb]:
+def covering(bits: int, most_elements: int, windowed: bool, niels: bool = False) -> Iterator[Comb]:
     """For each number of teeth and of columns, the fewest blocks that cover the bits."""
     for teeth in range(1, min(MOST_TEETH, bits) + 1):
         steps = -(-bits // teeth)
         for columns in sorted({-(-steps // blocks) for blocks in range(1, steps + 1)}):
-            comb = Comb(teeth, -(-steps // columns), columns, windowed)
-            if comb.entries <= most_entries:
+            comb = Comb(teeth, -(-steps // columns), columns, windowed, niels)
+            if comb.elements <= most_elements:
                 yield comb
 
 

@@ -119,6 +119,7 @@ def _generator(methods: Methods) -> dict[str, int]:
             "COMB_LAST_COLUMN": method.comb.last_column,
             "COMB_GUARDED": method.guarded,
             "COMB_PAIRED": method.paired,
+            "COMB_NIELS": method.comb.niels,
         }
     if method.digits:
         macros["ROOIJ_DIGIT_BYTES"] = options.number("digit_bits") // 8

@@ -15,6 +15,7 @@ from ecgen.points.context import RuntimeContext
 from ecgen.points.endomorphism import Endomorphism
 from ecgen.points.koblitz import Koblitz
 from ecgen.points.methods import Methods
+from ecgen.points.shapes import Edwards
 
 _KNOWN_FIELD = ("known_element", "known_result", "known_digest", "known_sha384", "known_sha512")
 _KNOWN_CURVE = tuple(f"known_{name}" for name in ("private", "public", "signature", "wrong", "secret", "u", "product"))
@@ -77,13 +78,18 @@ def _points(methods: Methods) -> dict[str, Constant]:
         "generator_entry": Constant("affine", f"G, as {form}", lambda: entries([curve.generator])),
     }
     if comb := method.comb:
+        table = partial(_niels_entries, curve) if comb.niels else entries
         meaning = (
             f"Entry {comb.block_entries} b + i is 2^({comb.teeth * comb.columns} b) times the sum over "
-            f"j < {comb.teeth} of +-2^({comb.tooth_stride} j) G, as {form}.\n"
+            f"j < {comb.teeth} of +-2^({comb.tooth_stride} j) G, {'in Niels form' if comb.niels else f'as {form}'}.\n"
             "   The top sign is +, and sign j is + if bit j of i is set"
         )
         found["comb_table"] = Constant(
-            "affine", meaning, lambda: entries(comb_points(curve, comb)), array=True, is_table=True
+            "point" if comb.niels else "affine",
+            meaning,
+            lambda: table(comb_points(curve, comb)),
+            array=True,
+            is_table=True,
         )
     if method.name == "de_rooij":
         bits = methods.costs.context.options.number("digit_bits")
@@ -101,6 +107,13 @@ def table_entries(field: Field, points: Sequence[Point], *, as_slopes: bool) -> 
         x, y = point
         values += [x, field.add(x, field.mul(y, field.inv(x))) if as_slopes else y]
     return values
+
+
+def _niels_entries(curve: Curve, points: Sequence[Point]) -> list[int]:
+    """Three elements for each point."""
+    shape = curve.shape
+    assert isinstance(shape, Edwards)
+    return [element for point in points for element in shape.niels_form(point)]
 
 
 def _powers(curve: Curve, stride: int, count: int) -> list[Point]:

@@ -26,6 +26,8 @@ class Coordinates:
     offers_squares: bool = False
     # There are formulas for 2p + q.
     offers_double_add: bool = False
+    # There are formulas for a comb in Niels form.
+    offers_niels: bool = False
     # Addition is right for every pair of points, so that none needs a guard.
     complete: bool = False
     # The other files of runtime/formulas that go with these.
@@ -89,7 +91,8 @@ def _for_montgomery(shape: Shape) -> list[Coordinates]:
 
 def _for_edwards(shape: Shape) -> list[Coordinates]:
     """Keys are agreed on the equivalent Montgomery curve."""
-    return [Coordinates("extended", "extended", ("x", "y", "z", "dt"), complete=True, companions=("montgomery",))]
+    entry = ("x", "y", "z", "dt")
+    return [Coordinates("extended", "extended", entry, offers_niels=True, complete=True, companions=("montgomery",))]
 
 
 _BY_SHAPE: Mapping[type[Shape], Callable[[Shape], list[Coordinates]]] = {

@@ -3,11 +3,20 @@
 from functools import cached_property
 
 from ecgen.model.curve import Curve
+from ecgen.points.combs import Comb
 from ecgen.points.context import RuntimeContext
 from ecgen.points.coordinates import Coordinates
 
 # The routines that the target does not price, in additions.
-_IN_ADDITIONS = {"fe_sub": 1, "fe_neg": 1, "fe_half": 1, "fe_copy": 0.5, "fe_load": 0.5}
+_IN_ADDITIONS = {
+    "fe_sub": 1,
+    "fe_neg": 1,
+    "fe_half": 1,
+    "fe_copy": 0.5,
+    "fe_load": 0.5,
+    "fe_select": 0.75,
+    "fe_swap": 1,
+}
 _SQUARES_MARGIN = 0.5  # additions: the variant with squares is the longer code, so it must win by this much
 _PAIRED_SHARE = 0.62  # of the time of two formulas in turn, as measured on Zen 5
 _SCANNED_BYTES_A_CYCLE = 24  # by AVX2, from the second-level cache
@@ -61,6 +70,13 @@ class Costs:
     def addition(self) -> float:
         """Of an affine point, with fetching it and choosing its sign."""
         return self.formula("add_affine") + self.of(add=3)
+
+    def comb_additions(self, comb: Comb) -> float:
+        """All of them, with fetching the entries and choosing their signs."""
+        return comb.additions * (self.formula("add_niels") + self.of(add=2) if comb.niels else self.addition)
+
+    def comb_scans(self, comb: Comb) -> float:
+        return (comb.additions + 1) * self.scan(comb.block_entries) * comb.entry_elements / 2
 
     @cached_property
     def table_addition(self) -> float:

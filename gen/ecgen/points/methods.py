@@ -194,20 +194,23 @@ class _Chooser:
                 yield replace(method, cost=cost - spared + c.of(inv=1), fused=method.fused + twice, paired=True)
 
     def _best_comb(self, budget: int, windowed: bool, cost: Callable[[Comb], float], guard: float) -> Method | None:
-        best = None
-        for comb in sorted(combs.covering(self.bits, budget // self.entry_bytes, windowed), key=cost):
+        best, elements = None, budget // self.costs.context.fe.bytes
+        forms = (False, True) if self.costs.coordinates.offers_niels else (False,)
+        fitting = (comb for niels in forms for comb in combs.covering(self.bits, elements, windowed, niels))
+        for comb in sorted(fitting, key=cost):
             if best and cost(comb) >= best.cost:
                 break
             if comb.is_finite(self.order):
                 guarded = self._guarded(comb) if guard else 0
                 name = "window" if windowed else "comb"
                 found = Method(name, cost(comb) + guarded * guard, guarded=guarded, comb=comb)
+                found = replace(found, fused=("add_niels",) if comb.niels else ())
                 best = found if not best or found.cost < best.cost else best
         return best
 
     def _comb_var(self, comb: Comb) -> float:
         """Alone, for a public scalar."""
-        return comb.additions * self.costs.addition + (comb.columns - 1) * self.costs.doublings(comb.column_stride)
+        return self.costs.comb_additions(comb) + (comb.columns - 1) * self.costs.doublings(comb.column_stride)
 
     def _fixed_point(self, any_point: Method) -> Method:
         c, wanted, budget = self.costs, self.options["fixed_point"], self.options.number("tables")
@@ -217,11 +220,11 @@ class _Chooser:
         public = "verify" in self.options.parts and not self._verifies_by_bits()
 
         def signing(comb: Comb) -> float:
-            return self._comb_var(comb) + (comb.additions + 1) * c.scan(comb.block_entries) + c.normalization()
+            return self._comb_var(comb) + c.comb_scans(comb) + c.normalization()
 
         def objective(comb: Comb) -> float:
             # Verifying shares its doublings, unless tau has replaced them.
-            verifying = self._comb_var(comb) if self.koblitz or not secret else comb.additions * c.addition
+            verifying = self._comb_var(comb) if self.koblitz or not secret else c.comb_additions(comb)
             return secret * signing(comb) + public * verifying + comb.entries * _TIE_BREAK
 
         none = Method("none", any_point.cost)
@@ -233,7 +236,7 @@ class _Chooser:
         if best is None or best.comb is None:
             return none
         cost = signing(best.comb) + best.guarded * c.guard
-        useful = cost < none.cost if secret else best.comb.additions * c.addition < self._naf().cost
+        useful = cost < none.cost if secret else c.comb_additions(best.comb) < self._naf().cost
         return self._paired_if_cheaper(replace(best, cost=cost)) if useful or wanted != "auto" else none
 
     def _paired_if_cheaper(self, method: Method) -> Method:
@@ -271,7 +274,7 @@ class _Chooser:
     def _verification(self, any_point: Method, fixed_point: Method) -> Method:
         c, naf, comb = self.costs, self._naf(), fixed_point.comb
         runs = self.bits / (naf.teeth + 2) + (comb.columns if comb else self.bits / (naf.teeth + 2))
-        together = naf.cost + (comb.additions * c.addition if comb else naf.cost) + runs * c.doublings(self.bits / runs)
+        together = naf.cost + (c.comb_additions(comb) if comb else naf.cost) + runs * c.doublings(self.bits / runs)
         apart = any_point.cost + (self._comb_var(comb) if comb else fixed_point.cost) + 2 * c.entering
         candidates = [
             Method("naf", together, naf.teeth),

@@ -122,10 +122,21 @@ def rooij_entries(setting: Callable[[str], int], power: Callable[[int], T]) -> l
     return [power(8 * setting("ROOIJ_DIGIT_BYTES") * i) for i in range(setting("ROOIJ_DIGITS"))]
 
 
+def _niels_form(curve: Curve, point: Point) -> tuple[int, int, int]:
+    p, (x, y) = curve.field.p, point or (0, 1)
+    half, term = pow(2, -1, p), curve.b * x * y % p
+    return ((y - x) * half % p, (y + x) * half % p, term) if curve.a == p - 1 else (x, y, term)
+
+
 def _comb(c: _Constant) -> None:
     teeth, blocks = c.setting("COMB_TEETH"), c.setting("COMB_BLOCKS")
     c.require(0 < teeth <= 16 and blocks << teeth <= len(c.cells), "it is smaller than its shape")
-    c.are_points(comb_entries(c.setting, c.doubled, c.curve.add, c.curve.neg))
+    points = comb_entries(c.setting, c.doubled, c.curve.add, c.curve.neg)
+    if c.setting("COMB_NIELS"):
+        c.require(c.curve.form == "edwards", "only an Edwards curve has Niels form")
+        c.are_elements(*(element for point in points for element in _niels_form(c.curve, point)))
+    else:
+        c.are_points(points)
 
 
 def _power_of_two_in(n: int) -> int:

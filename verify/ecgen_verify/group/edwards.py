@@ -26,6 +26,7 @@ KEEPS = {
     **dict.fromkeys(("unscale", "divide_by_z"), _Q),
     **dict.fromkeys(("entry_term", "minus_x", "minus_x_and_dt", "curve_gap"), (*ACCUMULATOR, *_Q)),
     "ratio_from_y": (*ACCUMULATOR, "q.y", "q.z", "dt"),
+    **dict.fromkeys(("start_at_niels", "add_niels"), ()),
 }
 
 
@@ -36,7 +37,8 @@ class _Edwards:
             raise Fault(Claim.VALUE, "the description's curve is not complete: a must be a square, and d must not")
         self.s, self.functions, self.symbols = s, s.law.functions, s.law.symbols
         self.a, self.d = self.functions.of(curve.a), self.functions.of(curve.b)
-        self.coefficients = {"d": self.d * 2 if curve.a == curve.field.p - 1 else self.d}
+        self.a_is_minus_one = curve.a == curve.field.p - 1
+        self.coefficients = {"d": self.d * 2 if self.a_is_minus_one else self.d}
         if "a" in s.registers.elements:
             self.coefficients["a"] = self.a
 
@@ -69,6 +71,13 @@ class _Edwards:
         (x, y), z = (point := self.point(2)), self.symbols["z2"]
         self.s.given({"q.x": x * z, "q.y": y * z, "q.z": z, "dt": self.coefficients["d"] * x * y * z})
         return point
+
+    def given_niels(self, flag: int) -> Point:
+        """The point in q, or with the flag its negative."""
+        x, y = self.point(2)
+        self.s.given_point("q", (*(((y - x) / 2, (y + x) / 2) if self.a_is_minus_one else (x, y)), self.d * x * y))
+        self.s.registers["flag"].store(self.s.machine.word, flag)
+        return Point(-x if flag else x, y)
 
     def leaves_p(self, point: Point) -> None:
         s, z = self.s, self.s["p.z"]
@@ -103,6 +112,18 @@ def _add(c: _Edwards, free: str) -> None:
     else:
         second = c.given_entry()
     total = c.sum(first, second)
+    c.s.run()
+    c.leaves_p(total)
+
+
+def _start_at_niels(c: _Edwards, flag: int) -> None:
+    point = c.given_niels(flag)
+    c.s.run()
+    c.leaves_p(point)
+
+
+def _add_niels(c: _Edwards, free: str, flag: int) -> None:
+    total = c.sum(c.given_p(free), c.given_niels(flag))
     c.s.run()
     c.leaves_p(total)
 
@@ -155,6 +176,8 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "double": _on_p(_double),
     "add_affine": _on_p(_add),
     "add_chudnovsky": _on_p(_add),
+    "start_at_niels": _cases(partial(_start_at_niels, flag=0), partial(_start_at_niels, flag=1)),
+    "add_niels": _on_p(partial(_add_niels, flag=0)) + _on_p(partial(_add_niels, flag=1)),
     "entry_term": _on_p(_entry_term),
     "unscale": _on_p(_divide_by_z),
     "divide_by_z": _on_p(_divide_by_z),
@@ -163,4 +186,4 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "ratio_from_y": _cases(_of_q("q.y", _ratio)),
     "curve_gap": _cases(_of_q("q.x q.y", lambda c, x, y: {"t[0]": c.gap(Point(x, y))})),
 }
-RESTING_ON_COMPLETENESS = ("double", "add_affine", "add_chudnovsky")
+RESTING_ON_COMPLETENESS = ("double", "add_affine", "add_chudnovsky", "add_niels")

@@ -14,6 +14,7 @@ class Form(Enum):
     PLAIN = "x and y"
     TABLE = "table form"
     SCALED = "the accumulator's coordinates"  # with a z; the only form that can hold infinity
+    NIELS = "Niels form"  # of an Edwards curve's comb: three elements
 
 
 class Held(NamedTuple):

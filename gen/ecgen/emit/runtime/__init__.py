@@ -56,8 +56,8 @@ def plan_runtime(context: RuntimeContext, headers: Mapping[str, str]) -> Runtime
     facts: dict[str, object] = {"config": macros}
     if methods:
         comb = methods.fixed_point.comb
-        points = comb.entries if comb else methods.fixed_point.digits
-        facts["table_bytes"] = 2 * context.fe.bytes * points * bool({"comb_table", "rooij_table"} & data.keys())
+        elements = comb.elements if comb else 2 * methods.fixed_point.digits
+        facts["table_bytes"] = context.fe.bytes * elements * bool({"comb_table", "rooij_table"} & data.keys())
     types = {name: constant.type for name, constant in data.items()}
     choices, busiest = (_choices(methods), methods.fused) if methods else ({}, ())
     return RuntimePlan(texts, code, frozenset(routines), types, macros, sizes, powers, factors, choices, facts, busiest)

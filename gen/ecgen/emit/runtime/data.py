@@ -37,9 +37,9 @@ def point_table(fe: Layout, coordinates: Sequence[int]) -> list[str]:
     return _lines(_points(fe, coordinates), array=True)
 
 
-def _points(fe: Layout, coordinates: Sequence[int]) -> list[str]:
+def _points(fe: Layout, coordinates: Sequence[int], size: int = 2) -> list[str]:
     stored = [_stored(fe, value) for value in coordinates]
-    return [f"{{{x}, {y}}}" for x, y in zip(stored[::2], stored[1::2], strict=True)]
+    return ["{" + ", ".join(stored[start : start + size]) + "}" for start in range(0, len(stored), size)]
 
 
 def _initialisers(context: RuntimeContext, constant: Constant) -> list[str]:
@@ -48,7 +48,9 @@ def _initialisers(context: RuntimeContext, constant: Constant) -> list[str]:
         return _numbers(values, 8 if constant.type == "uint8_t" else limb_type_bits(context))
     layout = context.sc if constant.type == "sc" else context.fe
     assert layout is not None
-    return _points(layout, values) if constant.type == "affine" else [_stored(layout, value) for value in values]
+    if constant.type in ("affine", "point"):
+        return _points(layout, values, 2 if constant.type == "affine" else 3)
+    return [_stored(layout, value) for value in values]
 
 
 def _numbers(values: Sequence[int], bits: int) -> list[str]:

@@ -31,6 +31,13 @@ class Edwards(Shape):
         inverse = pow(1 - term * term, -1, p)  # of both denominators at once
         return (x1 * y2 + y1 * x2) * (1 - term) * inverse % p, (y1 * y2 - self.a * x1 * x2) * (1 + term) * inverse % p
 
+    def niels_form(self, point: Point) -> tuple[int, int, int]:
+        """All of an addition that depends on this point alone."""
+        assert point is not None
+        p, (x, y) = self.field.q, point
+        term, half = self.d * x * y % p, (p + 1) // 2
+        return ((y - x) * half % p, (y + x) * half % p, term) if self.a == p - 1 else (x, y, term)
+
     @property
     def is_singular(self) -> bool:
         return self.field.constant(self.a * self.d * (self.a - self.d)) == 0

@@ -2,7 +2,7 @@
 
 from ecgen_verify.functions.api import ELEMENT, ITSELF, Call, Number, Place, at_most
 from ecgen_verify.functions.points.algebra import INFINITY, Point
-from ecgen_verify.functions.points.forms import PLAIN, SCALED, given_point, gives_point
+from ecgen_verify.functions.points.forms import NIELS, PLAIN, SCALED, given_point, gives_point
 from ecgen_verify.functions.points.registers import edwards_contract, overwrites_unkept, scratch
 from ecgen_verify.functions.points.tables import edwards_addend, flag_as_sum, given_addend
 from ecgen_verify.group.edwards import KEEPS
@@ -36,6 +36,20 @@ def double(c: Call, s: Place) -> None:
 @edwards_contract("add_affine", "add_chudnovsky", proved_by=ITSELF)
 def add(c: Call, s: Place) -> None:
     _leaves(c, s, given_point(c, SCALED, s.p) + given_addend(c, s, c.name == "add_chudnovsky"))
+
+
+def _signed_niels(c: Call, s: Place) -> Point:
+    return given_point(c, NIELS, s.q).times(flag_as_sum(c, c.given(s.flag)) * -2 + 1)
+
+
+@edwards_contract("start_at_niels", proved_by=ITSELF)
+def start_at_niels(c: Call, s: Place) -> None:
+    _leaves(c, s, _signed_niels(c, s))
+
+
+@edwards_contract("add_niels", proved_by=ITSELF)
+def add_niels(c: Call, s: Place) -> None:
+    _leaves(c, s, given_point(c, SCALED, s.p) + _signed_niels(c, s))
 
 
 @edwards_contract("entry_term", proved_by=ITSELF)

@@ -1,5 +1,7 @@
 """Sums with no exception, signed digits, and tables made at run time. Mere copies are executed."""
 
+from collections.abc import Sequence
+
 import z3
 
 from ecgen_verify.functions.api import (
@@ -27,6 +29,7 @@ from ecgen_verify.functions.api import (
 from ecgen_verify.functions.contracts.formulas import weight
 from ecgen_verify.functions.points.algebra import Linear, Point
 from ecgen_verify.functions.points.forms import (
+    NIELS,
     SCALED,
     TABLE,
     Element,
@@ -45,6 +48,7 @@ from ecgen_verify.functions.points.tables import (
     bit_of,
     chosen_point,
     comb_entry,
+    comb_entry_bytes,
     flag_as_sum,
     given_addend,
     given_table,
@@ -66,31 +70,34 @@ def is_zero(c: Call, s: Place, a: Place) -> None:
     c.returns(as_flag(element == 0, 8))
 
 
-def _copies_entry(c: Call, x: Place, y: Place, entry: Place) -> None:
+def _elements_of(entry: Place) -> list[Place]:
+    return [getattr(entry, each) for each in "xyz" if entry.has_(each)]
+
+
+def _copies_entry(c: Call, to: Sequence[Place], entry: Place) -> None:
     """Whatever the words stand for, their copy does. An entry of the comb stays one sum, whichever it is."""
-    c.overwrites(x, y)
+    form = NIELS if entry.has_("z") else TABLE
+    c.overwrites(*to)
     c.reads(entry)
-    point = comb_entry(c, entry)
-    if point is None:
-        elements = c.get(entry.x, ELEMENT), c.get(entry.y, ELEMENT)
+    if (point := comb_entry(c, entry, form)) is not None:
+        c.run()
+        gives_point(c, form, to, point)
+        return
+    elements = [c.get(each, ELEMENT) for each in _elements_of(entry)]
     c.run()
-    if point is None:
-        c.gives(x, elements[0], ELEMENT)
-        c.gives(y, elements[1], ELEMENT)
-    else:
-        gives_point(c, TABLE, (x, y), point)
+    for place, element in zip(to, elements, strict=True):
+        c.gives(place, element, ELEMENT)
 
 
-@contract("get")
+@contract("get", "get_niels")
 def get(c: Call, s: Place, entry: Place) -> None:
-    if c.proving:
-        c.given(entry.x, ELEMENT)
-        c.given(entry.y, ELEMENT)
-    _copies_entry(c, s.q.x, s.q.y, entry)
+    sources = _elements_of(entry)
+    for source in sources if c.proving else ():
+        c.given(source, ELEMENT)
+    _copies_entry(c, _elements_of(s.q)[: len(sources)], entry)
 
 
-@contract("scan", weight=1)
-def scan(c: Call, x: Place, y: Place, table: Place, count: Number, index: Number) -> None:
+def _scans(c: Call, to: Sequence[Place], table: Place, count: Number, index: Number) -> None:
     """It is proved for any words, and so holds for those of elements."""
     count = c.fixed(count)
     table = c.buffer(table, count)
@@ -99,16 +106,26 @@ def scan(c: Call, x: Place, y: Place, table: Place, count: Number, index: Number
         c.reads(table)
         if table.pointer_.object.writable:  # every entry is read, so each must have a value
             c.needs(all(c.machine.cells(table.pointer_, table.size_)), "the table is full")
-        _copies_entry(c, x, y, table[index])
+        _copies_entry(c, to, table[index])
         return
-    entries = [(c.given(table[i].x, WORDS), c.given(table[i].y, WORDS)) for i in range(count)]
-    c.overwrites(x, y)
+    entries = [[c.given(each, WORDS) for each in _elements_of(table[i])] for i in range(count)]
+    c.overwrites(*to)
     c.run()
-    found = z3.Concat(c.result(x, WORDS), c.result(y, WORDS))
+    found = z3.Concat(*(c.result(each, WORDS) for each in to))
     for i, entry in enumerate(entries):
         # With the index put in, the masks fold away.
         at_i = z3.substitute(found, (index, bits(i, index.size())))
-        c.require(at_i == z3.Concat(*entry), f"x and y are not entry {i} when that is the index")
+        c.require(at_i == z3.Concat(*entry), f"the result is not entry {i} when that is the index")
+
+
+@contract("scan", weight=1)
+def scan(c: Call, x: Place, y: Place, table: Place, count: Number, index: Number) -> None:
+    _scans(c, (x, y), table, count, index)
+
+
+@contract("scan_niels", weight=1)
+def scan_niels(c: Call, to: Place, table: Place, count: Number, index: Number) -> None:
+    _scans(c, _elements_of(to), table, count, index)
 
 
 def _form_to_negate(c: Call, s: Place) -> Form:
@@ -232,8 +249,7 @@ def index_of_teeth(c: Call, number: Place, top: Number, teeth: Number, stride: N
 def entry_offset(c: Call, index: Number) -> None:
     c.needs(at_most(index, (1 << c.build.setting("INDEX_BITS")) - 1), "the index has at most INDEX_BITS")
     c.run()
-    entry_bytes = c.build.layout.size(c.build.type("affine"))
-    c.returns(bits(index, c.build.model.size_bits) * entry_bytes)
+    c.returns(bits(index, c.build.model.size_bits) * comb_entry_bytes(c))
 
 
 @contract("multiples_normalize")

@@ -14,7 +14,7 @@ def _power_of_two(exponent: int) -> int:
 
 
 def comb_points(c: Context) -> list[Point]:
-    """What `comb_table` is proved to hold, in table form."""
+    """What `comb_table` is proved to hold, in table form or Niels form."""
     c.rests_on("comb_table")
 
     def points() -> list[Point]:

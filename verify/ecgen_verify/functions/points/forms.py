@@ -20,7 +20,7 @@ from ecgen_verify.functions.points.knowledge import coordinate, is_infinite, not
 from ecgen_verify.functions.points.registers import accumulator, is_edwards
 from ecgen_verify.group.signatures import Form
 
-PLAIN, TABLE, SCALED = Form.PLAIN, Form.TABLE, Form.SCALED
+PLAIN, TABLE, SCALED, NIELS = Form.PLAIN, Form.TABLE, Form.SCALED, Form.NIELS
 
 Element = Term
 Where = Place | Sequence[Place]  # a structure with the members x, y and perhaps z; or those registers
@@ -55,9 +55,9 @@ def seed_form(c: Context) -> Form:
 def _places(c: Context, form: Form, where: Where) -> Sequence[Place]:
     if not isinstance(where, Place):
         return where
-    if form is not SCALED:
+    if form in (PLAIN, TABLE):
         return where.x, where.y
-    if not is_edwards(c.build):
+    if form is NIELS or not is_edwards(c.build):
         return where.x, where.y, where.z
     # It is p, with which its group starts.
     kind, start = c.build.type("group"), where.pointer_.offset
@@ -100,7 +100,7 @@ def recall_z(c: Context, element: Element) -> None:
 
 
 def _elements_for(c: Context, form: Form, places: Sequence[Place], point: Point) -> list[Element]:
-    if form is SCALED:
+    if form in (SCALED, NIELS):
         return [any_element(c) for _ in places]
     return [coordinate(c, "x", point), coordinate(c, "y" if _meant(c, form) is PLAIN else "slope", point)]
 
@@ -120,7 +120,7 @@ def point_of(c: Context, form: Form, elements: Sequence[Element]) -> Point | Non
     if found := records.points.get((_meant(c, form), ids(elements))):
         return found[0]
     if is_edwards(c.build):
-        return None if form is SCALED else constant_point(c, PLAIN, elements)
+        return None if form in (SCALED, NIELS) else constant_point(c, PLAIN, elements)
     if form is not SCALED:
         point = records.unscaled.get(ids(elements)) or constant_point(c, _meant(c, form), elements)
         if point is not None:

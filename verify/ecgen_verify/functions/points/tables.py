@@ -9,9 +9,10 @@ from ecgen_verify.claims import Claim
 from ecgen_verify.functions.api import ELEMENT, Bytes, Call, Context, Description, Number, Place, bits, joined, known
 from ecgen_verify.functions.points.algebra import Linear, Point
 from ecgen_verify.functions.points.constants import comb_points
-from ecgen_verify.functions.points.forms import SCALED, TABLE, Element, ensures_finite, given_point, gives_point
+from ecgen_verify.functions.points.forms import NIELS, SCALED, TABLE, Element, ensures_finite, given_point, gives_point
 from ecgen_verify.functions.points.registers import is_edwards
 from ecgen_verify.functions.points.tabulate import Cases, TooManyBits
+from ecgen_verify.group.signatures import Form
 
 _BY_CASES = "by cases"
 
@@ -40,12 +41,16 @@ def in_this_case(c: Call, number: Number) -> Number:
     return c.split(number) if _BY_CASES in c.ghost else number
 
 
-def comb_entry(c: Call, entry: Place) -> Point | None:
-    """The point, if this place is an entry of the comb in ROM. A few digits may decide which."""
+def comb_entry_bytes(c: Context) -> int:
+    return c.build.layout.size(c.build.type("point" if c.build.setting("COMB_NIELS") else "affine"))
+
+
+def comb_entry(c: Call, entry: Place, form: Form = TABLE) -> Point | None:
+    """The point, if this place is an entry of the comb in ROM, in this form. A few digits may decide which."""
     pointer = entry.pointer_
     if not c.build.has("comb_table") or pointer.object is not c.constant("comb_table").pointer_.object:
         return None
-    if entry.size_ != (size := c.build.layout.size(c.build.type("affine"))):
+    if entry.size_ != (size := comb_entry_bytes(c)) or (form is NIELS) != bool(c.build.setting("COMB_NIELS")):
         return None
     points = comb_points(c)
 

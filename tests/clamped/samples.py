@@ -104,6 +104,7 @@ TOYS = {
     "montgomery": ("montgomery", 101, 6, 1),  # 8 * 13 points
     "whole_byte": ("montgomery", 251, 17, 6),  # 4 * 67 points
 }
+NIELS = {"fixed_point": "comb", "word": 64, "tables": 48, "cache": "no"}  # with which a toy's comb is in Niels form
 
 
 @cache

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from clamped.samples import folder_of, toy
+from clamped.samples import NIELS, folder_of, toy
 from ecgen_verify.group import edwards, montgomery
 from editing import definition, edit
 from verify.test_source_mutants import failures
@@ -13,8 +13,8 @@ from verify.test_source_mutants import failures
 _CALL = re.compile(r"(?m)^    e_fe_\w+\(.*\n")
 
 
-def _copy(name, tmp_path, **options):
-    return shutil.copytree(folder_of(toy(name).path, **options), tmp_path / "folder")
+def _copy(name, tmp_path):
+    return shutil.copytree(folder_of(toy(name).path, **NIELS), tmp_path / "folder")
 
 
 @pytest.mark.slow

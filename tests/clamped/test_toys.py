@@ -6,7 +6,7 @@ from itertools import product
 
 import pytest
 
-from clamped.samples import Toy, folder_of, load, toy
+from clamped.samples import NIELS, Toy, folder_of, load, toy
 from runtime.library import PUBLIC_KEY, SIGNATURE
 from support import ecgen
 
@@ -83,6 +83,7 @@ BUILDS = [
             {"fixed_point": "window", "tables": 64, "cache": "no", "word": 16},
             {"fixed_point": "comb", "tables": 32, "window": 2, "verification": "bits"},
             {"window": 4},
+            NIELS,
         )
     ),
 ]

@@ -84,9 +84,15 @@ class Aarch64Code(FlagCode):
 
     def multiply_halves(self, x: Word, i: int, y: Word, j: int) -> Word:
         """UMULL reads the low halves of its registers."""
-        halves = [self._shifted(word, -32 * index) for word, index in ((x, i), (y, j))]
+        halves = [self._upper_half(word) if index else word for word, index in ((x, i), (y, j))]
         bound = min(halves[0].bound, HALF) * min(halves[1].bound, HALF)
         return self.emit(Instruction("umull", (self.word(bound),), tuple(halves), "{}, {}")) if bound else ZERO
+
+    def _upper_half(self, x: Word) -> Word:
+        """By a load where that is possible, as the pipes for loads are idle and those for shifts are not."""
+        if x.bound <= HALF:
+            return ZERO
+        return self.once(("upper half", x), lambda: self.half_at_home(x, 1, x.bound >> 32) or self._shifted(x, -32))
 
     def _shifted(self, x: Word, amount: int) -> Word:
         """A word's several products often shift it alike."""

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 
 from ecgen.targets.aarch64.code import immediate
-from ecgen.targets.aarch64.isa import FIRST_SAVED, LR, NARROW, ONES, SP, is_bitmask, name, quarters_to_set
+from ecgen.targets.aarch64.isa import FIRST_SAVED, LOAD_HALF, LR, NARROW, ONES, SP, is_bitmask, name, quarters_to_set
 from ecgen.targets.loadstore.code import Code
 from ecgen.targets.loadstore.finish.listing import BaseLine, Listing, times_run
 from ecgen.targets.loadstore.finish.passes import body_of
@@ -26,6 +26,8 @@ class Line(BaseLine):
     def spelling(self) -> tuple[str, str]:
         if self.offset is not None:
             place = f"[{name(self.reads[-1])}, #{self.offset}]" if self.offset else f"[{name(self.reads[-1])}]"
+            if self.op == LOAD_HALF:
+                return "ldr", f"w{self.writes[0]}, {place}"
             return self.op, ", ".join([*map(name, self.writes or self.reads[:-1]), place])
         written = () if self.op == "bl" else self.writes
         rest = self.suffix.format(*(f"w{r}" if self.op == "umull" else name(r) for r in self.reads))
@@ -123,7 +125,7 @@ class _Selector(Selector[Line]):
     def transfer(self, op: str, data: int, base: int, offset: int, comment: str) -> Line:
         if op == "store":
             return Line("str", (), (data, base), offset=offset, comment=comment)
-        return Line("ldr", (data,), (base,), offset=offset, comment=comment)
+        return Line(LOAD_HALF if op == "load_half" else "ldr", (data,), (base,), offset=offset, comment=comment)
 
     def add_base(self, to: int, base: int) -> Line:
         return Line("add", (to,), (base, to), "{}, {}")

@@ -8,6 +8,7 @@ from ecgen.targets.loadstore.machine import Bursts, Machine
 ONES = (1 << 64) - 1
 FIRST_SAVED, LR, SP = 19, 30, 31
 NARROW = " on 32 bits"  # after a mnemonic: its registers, but for an address, are named by their low halves
+LOAD_HALF = "ldr of a half"
 
 
 def name(register: int) -> str:
@@ -55,4 +56,4 @@ class A64(Machine):
         return is_bitmask(number)
 
     def reaches(self, offset: int, *, from_stack: bool, half: bool = False) -> bool:
-        return 0 <= offset < 8 << 12
+        return 0 <= offset < (4 if half else 8) << 12

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from ecgen.targets.aarch64.code import Aarch64Code
 from ecgen.targets.aarch64.finish import finish
-from ecgen.targets.aarch64.isa import A64
+from ecgen.targets.aarch64.isa import A64, LOAD_HALF
 from ecgen.targets.aarch64.methods import Aarch64Methods
 from ecgen.targets.aarch64.sha2 import Aarch64HashWords
 from ecgen.targets.base import Compiled, Guard, Request, Toolchain
@@ -54,12 +54,14 @@ class Aarch64Target(LoadStoreTarget):
         yield {"early_stores": True}
 
     def guards(self, kernels: Sequence[Compiled]) -> list[Guard]:
-        """Every access is to a whole word, which suits either byte order."""
         found = [
             Guard("!defined(__aarch64__) || defined(_WIN32)", "this folder is for AArch64, with ELF or Mach-O"),
             Guard("defined(__ILP32__)", "this folder needs pointers of 64 bits"),
         ]
-        if any(line.op == "pmull" for line in self.lines(kernels)):
+        used = {line.op for line in self.lines(kernels)}
+        if LOAD_HALF in used:  # every other access is to a whole word, which suits either byte order
+            found.append(Guard("defined(__ARM_BIG_ENDIAN)", "this folder is little-endian: it loads halves of words"))
+        if "pmull" in used:
             message = "this folder uses vector registers: rebuild with word_product=shift_xor"
             found.append(Guard("!defined(__ARM_NEON)", message))
         return found

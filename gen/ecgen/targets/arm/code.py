@@ -134,6 +134,10 @@ class ArmCode(FlagCode):
     def sign_mask(self, x: Word) -> Word:
         return self.unary("asr", x, "#31")
 
+    def if_negative(self, x: Word, y: Word) -> Word:
+        """y if the top bit of x is set, else zero."""
+        return self.emit(Instruction("and", (Word(y.bound),), (y, x), "asr #31"))
+
     def complement(self, x: Word) -> Word:
         result = self.unary("mvn", x)
         self._complemented[result] = x

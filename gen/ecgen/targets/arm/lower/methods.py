@@ -44,17 +44,10 @@ class ArmMethods(FlagMethods):
         return umaal.total(self.code, columns, terms.products, plan, modulus, steps)
 
     def least_montgomery(self, terms: Terms, modulus: int, steps: int, count: int, plan: Plan) -> list[Word]:
-        """UMAAL's sum has room for a few more words. With W^count - modulus among them, its top word is a flag."""
-        code, one = self.code, self.code.constant(1)
-        lowest, *bias = (code.constant(word) for word in split_words(-modulus, 32, count))
-        if lowest is not one:
-            return super().least_montgomery(terms, modulus, steps, count, plan)
-        # That 1 goes in as two words of the column below, where the products would only add zeros.
-        columns = self.columns_of(
-            [*terms.added, (steps - 1, [code.constant(FULL)]), (steps - 1, [one])], steps + count + 1
-        )
-        *words, was_reduced = umaal.total(code, columns, terms.products, plan, modulus, steps, [ZERO, *bias])
-        mask = code.minus(code.and_(was_reduced, one, 1), one)  # the AND shows in the code itself that it is a bit
+        """UMAAL's sum has room for a few more words. With -modulus among them, its top word is a mask."""
+        code, columns = self.code, self.columns_of(terms.added, steps + count + 1)
+        bias = [code.constant(word) for word in split_words(-modulus, 32, count + 1)]
+        *words, mask = umaal.total(code, columns, terms.products, plan, modulus, steps, bias)
         return self.add_masked(words, code.constants(modulus), mask, count)
 
     def add_products(self, columns: Columns, products: Sequence[Factors], plan: Plan) -> list[Word]:

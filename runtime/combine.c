@@ -180,12 +180,20 @@ static void add_key_column(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGE
     ECGEN_STACKED
 {
     unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
+#if ECGEN_KEY_COUPLED
+    uint8_t is_second = 0;
+#endif
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
     for (top = column + KEY_TOP_TOOTH; top < ECGEN_KEY_DIGITS; top += KEY_BLOCK_DIGITS) {
         const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_KEY_TEETH, ECGEN_KEY_COLUMNS);
         ecgen_get(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->number, top));
+#if ECGEN_KEY_COUPLED
+        ecgen_add_coupled_var(w, is_second, top + KEY_BLOCK_DIGITS >= ECGEN_KEY_DIGITS);
+        is_second ^= 1;
+#else
         ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
+#endif
         block += KEY_BLOCK_ENTRIES;
     }
 }

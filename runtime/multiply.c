@@ -190,6 +190,7 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define COMB_ENTRIES      (1u << (ECGEN_COMB_TEETH - 1))
 #define COMB_BLOCK_DIGITS (ECGEN_COMB_TEETH * ECGEN_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((ECGEN_COMB_TEETH - 1) * ECGEN_COMB_TOOTH_STRIDE)
+#define COMB_TERMS        ((ECGEN_COMB_BLOCKS + 1) / 2 * ECGEN_COMB_COLUMNS)
 
 #if ECGEN_COMB_PAIRED
 
@@ -271,6 +272,48 @@ static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_
 }
 #endif
 
+#if ECGEN_COMB_COUPLED
+
+/* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`.
+   A term is the sum of two neighbouring blocks' entries, or the entry of a last block that is left over. */
+void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
+{
+    ecgen_group ECGEN_RAM *s = &w->phase.group;
+    const ecgen_comb_entry ECGEN_ROM *block = ecgen_comb_table;
+    unsigned left, top = COMB_TOP_TOOTH + ECGEN_COMB_LAST_COLUMN;
+    ecgen_recode_signs(w->number, &w->k, ECGEN_COMB_DIGITS);
+    /* Invariant: p is the sum of the terms so far, if there are any, as the column of `top` weighs them. */
+    for (left = COMB_TERMS; left; left--, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+        uint8_t source = ECGEN_FROM_AFFINE;
+        if (top >= ECGEN_COMB_DIGITS) { /* on to the first block of the column below */
+            block = ecgen_comb_table;
+            top -= ECGEN_COMB_DIGITS + ECGEN_COMB_COLUMN_STRIDE;
+            ecgen_double_times(s, ECGEN_COMB_COLUMN_STRIDE);
+        }
+        ECGEN_TICK();
+        comb_get(w, block, top);
+        if (top + COMB_BLOCK_DIGITS < ECGEN_COMB_DIGITS) {
+            ecgen_hold(s);
+            block += COMB_ENTRIES;
+            top += COMB_BLOCK_DIGITS;
+            comb_get(w, block, top);
+            ecgen_couple(s);
+            source = ECGEN_FROM_COUPLE;
+        }
+        if (left == COMB_TERMS)
+            ecgen_take(s, source);
+#if ECGEN_COMB_GUARDED
+        else if (left <= ECGEN_COMB_GUARDED)
+            ecgen_add_guarded(s, source);
+#endif
+        else
+            ecgen_add(s, source);
+    }
+    ecgen_normalize(s);
+}
+
+#else
+
 /* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`. */
 void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
@@ -312,13 +355,17 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 }
 
 #endif
+#endif
 
 /* Needs public digits in verifier.number. Adds to p the entries of one column. Overwrites q. */
 void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_STACKED
 {
     const ecgen_comb_entry ECGEN_ROM *block = ecgen_comb_table;
     unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
+#if ECGEN_COMB_COUPLED
+    uint8_t is_second = 0;
+#endif
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
     for (top = column + COMB_TOP_TOOTH; top < ECGEN_COMB_DIGITS; top += COMB_BLOCK_DIGITS) {
         const uint8_t index = ecgen_signed_index(w->verifier.number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
 #if ECGEN_COMB_NIELS
@@ -329,7 +376,12 @@ void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_
 #else
         ecgen_get_constant(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->verifier.number, top));
+#if ECGEN_COMB_COUPLED
+        ecgen_add_coupled_var(w, is_second, top + COMB_BLOCK_DIGITS >= ECGEN_COMB_DIGITS);
+        is_second ^= 1;
+#else
         ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
+#endif
 #endif
         block += COMB_ENTRIES;
     }

@@ -48,7 +48,7 @@ void ecgen_take(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED
     ecgen_fe_copy(&s->p.x, &s->q.x);
     ecgen_fe_copy(&s->p.y, &s->q.y);
     ecgen_fe_load(&s->p.z, &ecgen_one);
-#if ECGEN_CHUDNOVSKY
+#if ECGEN_ADDS_WITH_Z
     if (source)
         ecgen_fe_copy(&s->p.z, &s->q.z);
 #else
@@ -159,7 +159,7 @@ void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t source) ECGEN_STAC
         return;
     }
     ECGEN_TICK();
-#if ECGEN_CHUDNOVSKY
+#if ECGEN_ADDS_WITH_Z
     if (source)
         ecgen_double_add_chudnovsky(s);
     else
@@ -179,3 +179,17 @@ void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t source) ECGEN_STAC
     }
 }
 #endif
+
+/* Needs q from a column of a comb, whose entries are added two at a time. The first of each two waits in zz and zzz,
+   unless it is the column's last. Overwrites q. */
+void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, uint8_t is_second, uint8_t is_last) ECGEN_STACKED
+{
+    if (is_second) {
+        ecgen_couple(&w->phase.group);
+        ecgen_add_term_var(w, ECGEN_FROM_COUPLE);
+    } else if (is_last) {
+        ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
+    } else {
+        ecgen_hold(&w->phase.group);
+    }
+}

@@ -159,6 +159,25 @@ void ecgen_add_chudnovsky(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->p.z, &s->p.z, &s->q.z);
 }
 
+/* 4M + 2S. Z is the difference of the x, and its powers come on the way. So adding the sum to p makes 15M + 5S in all,
+   where adding each point takes 16M + 6S. */
+void ecgen_couple(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_sub(&s->q.z, &s->zz, &s->q.x);   /* H */
+    ecgen_fe_sub(&s->t[0], &s->zzz, &s->q.y); /* R */
+    ecgen_fe_sqr(&s->zz, &s->q.z);
+    ecgen_fe_sqr(&s->t[2], &s->t[0]);
+    ecgen_fe_mul(&s->zzz, &s->zz, &s->q.z);
+    ecgen_fe_mul(&s->t[1], &s->zz, &s->q.x); /* V = x H^2 */
+    ecgen_fe_sub(&s->q.x, &s->t[2], &s->t[1]);
+    ecgen_fe_sub(&s->q.x, &s->q.x, &s->zzz);
+    ecgen_fe_sub(&s->q.x, &s->q.x, &s->t[1]); /* R^2 - H^3 - 2V */
+    ecgen_fe_sub(&s->t[1], &s->t[1], &s->q.x);
+    ecgen_fe_mul(&s->t[2], &s->zzz, &s->q.y);
+    ecgen_fe_mul(&s->t[1], &s->t[1], &s->t[0]);
+    ecgen_fe_sub(&s->q.y, &s->t[1], &s->t[2]); /* R (V - X') - y H^3 */
+}
+
 /* 13M + 5S, after Longa and Miri, "New composite operations and precomputation scheme for elliptic curve
    cryptosystems over prime fields". 2p + q is (p + q) + p, and the first sum leaves p over its own Z for free. */
 void ecgen_double_add_affine(ecgen_group ECGEN_RAM *s)

@@ -53,6 +53,9 @@ ECGEN_NO_INLINE void ecgen_add_chudnovsky(ecgen_group ECGEN_RAM *s);
    Where p.z = 0, t[1] is not 0 just if p was -q, and otherwise t[0] = 0 just if p was q. */
 ECGEN_NO_INLINE void ecgen_double_add_affine(ecgen_group ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_double_add_chudnovsky(ecgen_group ECGEN_RAM *s);
+/* Needs x and y in q, and those of a point with another x in zz and zzz. Gives q = their sum, with its own z, zz and
+   zzz. */
+ECGEN_NO_INLINE void ecgen_couple(ecgen_group ECGEN_RAM *s);
 /* Gives zz = q.z^2 and zzz = q.z^3. */
 void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s);
 /* Gives p = tau p. */
@@ -131,13 +134,15 @@ void ecgen_ladder_negate(ecgen_group ECGEN_RAM *s);
 
 /* Operations made of the formulas. */
 
-/* A `source` says where q came from, and so whether it has a z: table form, seed form, or a finished table's entry. */
+/* A `source` says where q came from, and so whether it has a z: table form, seed form, a finished table's entry,
+   or the sum of two entries of a comb. */
 #define ECGEN_FROM_AFFINE    0
 #define ECGEN_FROM_SEED      ECGEN_SEED_HAS_Z
 #define ECGEN_FROM_MULTIPLES ECGEN_CHUDNOVSKY
+#define ECGEN_FROM_COUPLE    1
 
 /* As ecgen_add_affine, for q in the form of its `source`. */
-#if ECGEN_CHUDNOVSKY
+#if ECGEN_ADDS_WITH_Z
 #define ecgen_add(s, source) ((source) ? ecgen_add_chudnovsky(s) : ecgen_add_affine(s))
 #else
 #define ecgen_add(s, source) ecgen_add_affine(s)
@@ -149,6 +154,9 @@ ECGEN_NO_INLINE void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t so
 #else
 #define ecgen_add_term_var(w, source) ecgen_add_var(&(w)->phase.group, source)
 #endif
+
+/* Needs x and y in q. Gives them in zz and zzz, where they wait for ecgen_couple. */
+#define ecgen_hold(s) (ecgen_fe_copy(&(s)->zz, &(s)->q.x), ecgen_fe_copy(&(s)->zzz, &(s)->q.y))
 
 /* Needs a finite p. Gives p.x and p.y in table form. */
 #if ECGEN_AFFINE
@@ -191,6 +199,8 @@ ECGEN_NO_INLINE void ecgen_negate_if_var(ecgen_group ECGEN_RAM *s, uint8_t negat
 ECGEN_NO_INLINE void ecgen_double_times(ecgen_group ECGEN_RAM *s, unsigned count) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_add_guarded(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_add_var(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, uint8_t is_second, uint8_t is_last)
+    ECGEN_STACKED;
 
 #if ECGEN_PAIRED
 ECGEN_NO_INLINE void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED;

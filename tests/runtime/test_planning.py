@@ -1,6 +1,7 @@
 """The planner's bounds against brute force, and its use of the options."""
 
 import json
+from dataclasses import replace
 
 import pytest
 from sympy import primerange
@@ -19,9 +20,13 @@ def _guarded_by_trying(comb, n):
         signs = [2 * ((k | 1 << comb.digits) >> i + 1 & 1) - 1 for i in range(comb.digits)]
         terms = []
         for column in reversed(range(comb.columns)):
-            for start in range(column * comb.column_stride, comb.digits, comb.teeth * comb.columns):
+            starts = range(column * comb.column_stride, comb.digits, comb.teeth * comb.columns)
+            for block, start in enumerate(starts):
                 places = (start + tooth * comb.tooth_stride for tooth in range(comb.teeth))
                 terms.append(sum(signs[place] << place for place in places))
+                if comb.coupled and block % 2:
+                    assert (terms[-2] ** 2 - terms[-1] ** 2) % n
+                    terms[-2:] = [sum(terms[-2:])]
         assert sum(terms) == k
         for i in range(1, len(terms)):
             if (sum(terms[:i]) ** 2 - terms[i] ** 2) % n == 0:
@@ -33,7 +38,8 @@ def _guarded_by_trying(comb, n):
 def test_the_guards_start_at_the_first_exceptional_addition(windowed):
     for n in [*primerange(5, 140), 509, 521]:
         for comb in combs.covering(n.bit_length(), 128, windowed):
-            assert comb.guarded(n) == _guarded_by_trying(comb, n)
+            for each in {comb, replace(comb, coupled=comb.can_couple(n))}:
+                assert each.guarded(n) == _guarded_by_trying(each, n)
 
 
 @pytest.mark.parametrize("name", ["k163", "k233", "k283", "k409", "k571"])

@@ -18,6 +18,7 @@ class Comb:
     columns: int
     windowed: bool = False  # a window's teeth are adjacent; a comb's columns are
     niels: bool = False  # an entry is in Niels form, which spares its addition two products
+    coupled: bool = False  # in a column, the entries of each two blocks are summed before they are added
 
     @property
     def entry_elements(self) -> int:
@@ -42,6 +43,10 @@ class Comb:
     @property
     def additions(self) -> int:
         return self.blocks * self.columns - 1
+
+    @property
+    def couples(self) -> int:
+        return self.blocks // 2 * self.columns if self.coupled else 0
 
     @property
     def tooth_stride(self) -> int:
@@ -73,13 +78,19 @@ class Comb:
         upper_digits = -(-self.blocks // 2) * self.teeth * self.columns
         return self.blocks > 1 and 1 << upper_digits <= order
 
+    def can_couple(self, order: int) -> bool:
+        """Whether the entries of neighbouring blocks always differ in x. Their sum and difference are a power of two
+        times an odd number, which must be below the order."""
+        return self.blocks > 1 and sum(self.tooth_weights()) * (1 + 2 ** (self.teeth * self.columns)) < order
+
     def guarded(self, order: int) -> int:
         """How many additions there are from the first that can meet an equal x to the end."""
-        teeth = sum(self.tooth_weights())
+        entries = [sum(self.tooth_weights()) << (block * self.teeth * self.columns) for block in range(self.blocks)]
+        together = 2 if self.coupled else 1
         steps = [
-            teeth << (column * self.column_stride + block * self.teeth * self.columns)
+            sum(entries[block : block + together]) << (column * self.column_stride)
             for column in reversed(range(self.columns))
-            for block in range(self.blocks)
+            for block in range(0, self.blocks, together)
         ]
         done = steps[0]
         for index, step in enumerate(steps[1:], 1):

@@ -12,6 +12,7 @@ Config = dict[str, dict[str, int]]  # heading -> macro, less its prefix -> value
 
 _MOST_CANDIDATES = 8
 _KEY_BATCH = 8  # points of a prepared key that share an inversion
+_COMB_KEYS = ("teeth", "blocks", "columns", "digits", "coupled")
 _LIMB_SPARE_BITS = 3
 _SMALL_FACTOR_BITS = 32
 
@@ -35,6 +36,7 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
         # A ladder halves in any case.
         config["Coordinates"]["SPARES_HALF"] = context.options.looped and not uses_any_point(methods)
         config["Coordinates"]["PAIRED"] = methods.fixed_point.paired or methods.any_point.paired
+        config["Coordinates"]["ADDS_WITH_Z"] = methods.costs.coordinates.entries_keep_z or methods.couples
         config["Multiples of G"] = _generator(methods)
         config["Multiples of any point"] = _any_point(context, methods)
         config["Verifying"] = _verifying(context, methods)
@@ -106,7 +108,7 @@ def _clamped(context: RuntimeContext, curve: Curve) -> dict[str, int]:
 def _comb(name: str, comb: Comb | None) -> dict[str, int]:
     if comb is None:
         return {f"{name}_TEETH": 0}
-    return {f"{name}_{key.upper()}": getattr(comb, key) for key in ("teeth", "blocks", "columns", "digits")}
+    return {f"{name}_{key.upper()}": getattr(comb, key) for key in _COMB_KEYS}
 
 
 def _generator(methods: Methods) -> dict[str, int]:

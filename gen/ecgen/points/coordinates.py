@@ -28,6 +28,8 @@ class Coordinates:
     offers_double_add: bool = False
     # There are formulas for a comb in Niels form.
     offers_niels: bool = False
+    # There is a formula that sums two affine points to an addend with its own z.
+    offers_couple: bool = False
     # Addition is right for every pair of points, so that none needs a guard.
     complete: bool = False
     # The other files of runtime/formulas that go with these.
@@ -60,7 +62,9 @@ class Coordinates:
 
 
 def _for_short_weierstrass(shape: Shape) -> list[Coordinates]:
-    general = Coordinates("jacobian", "jacobian", needs_weight=True, offers_squares=True, offers_double_add=True)
+    general = Coordinates(
+        "jacobian", "jacobian", needs_weight=True, offers_squares=True, offers_double_add=True, offers_couple=True
+    )
     jacobian = replace(general, needs_weight=shape.a not in (0, shape.field.constant(-3)))
     chudnovsky = replace(
         jacobian,

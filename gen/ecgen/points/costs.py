@@ -73,10 +73,22 @@ class Costs:
 
     def comb_additions(self, comb: Comb) -> float:
         """All of them, with fetching the entries and choosing their signs."""
-        return comb.additions * (self.formula("add_niels") + self.of(add=2) if comb.niels else self.addition)
+        each = self.formula("add_niels") + self.of(add=2) if comb.niels else self.addition
+        return comb.additions * each - comb.couples * self.spared_by_couple
 
     def comb_scans(self, comb: Comb) -> float:
         return (comb.additions + 1) * self.scan(comb.block_entries) * comb.entry_elements / 2
+
+    @cached_property
+    def spared_by_couple(self) -> float:
+        """By summing two entries of a comb first. That takes more code and two more registers, for which a small build
+        has no room, nor an 8-bit machine that does not verify."""
+        options = self.context.options
+        has_room = not options.looped and (self.context.word_bits > 8 or "verify" in options.parts)
+        if not (self.coordinates.offers_couple and has_room):
+            return 0
+        coupled = self.formula("couple") + self.formula("add_chudnovsky") + self.of(add=1)
+        return max(0, 2 * self.formula("add_affine") - coupled)
 
     @cached_property
     def table_addition(self) -> float:

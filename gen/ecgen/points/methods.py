@@ -66,10 +66,17 @@ class Methods:
         return self.verification.name == "naf" and self.costs.gains_by_double_add
 
     @property
+    def couples(self) -> bool:
+        verifies = "verify" in self.costs.context.options.parts
+        return any(comb and comb.coupled for comb in (self.fixed_point.comb, self.prepared.comb if verifies else None))
+
+    @property
     def fused(self) -> tuple[str, ...]:
         of_rfc_7748 = ("ladder_rung",) if self.costs.curve.has_clamped_keys else ()
         of_verifying = ("double_add_affine", "double_add_chudnovsky") if self.double_adds else ()
-        return of_verifying + self.costs.coordinates.fused + self.any_point.fused + self.fixed_point.fused + of_rfc_7748
+        of_combs = self.fixed_point.fused + (("couple", "add_chudnovsky") if self.couples else ())
+        every = of_verifying + self.costs.coordinates.fused + self.any_point.fused + of_combs + of_rfc_7748
+        return tuple(dict.fromkeys(every))
 
     def total(self, parts: frozenset[str]) -> float:
         cost = self.fixed_point.cost if parts & {"sign", "ecdh", "group"} else 0
@@ -197,6 +204,8 @@ class _Chooser:
         best, elements = None, budget // self.costs.context.fe.bytes
         forms = (False, True) if self.costs.coordinates.offers_niels else (False,)
         fitting = (comb for niels in forms for comb in combs.covering(self.bits, elements, windowed, niels))
+        if self.costs.spared_by_couple:
+            fitting = (replace(comb, coupled=comb.can_couple(self.order)) for comb in fitting)
         for comb in sorted(fitting, key=cost):
             if best and cost(comb) >= best.cost:
                 break
@@ -243,7 +252,7 @@ class _Chooser:
         c, comb = self.costs, method.comb
         if comb is None or not c.can_pair or not comb.can_pair(self.order):
             return method
-        cost = method.cost - c.spared_by_pairing(comb.additions * c.addition) + (1 - method.guarded) * c.guard
+        cost = method.cost - c.spared_by_pairing(c.comb_additions(comb)) + (1 - method.guarded) * c.guard
         cost += (comb.columns - 1) * c.doublings(comb.column_stride)
         return replace(method, cost=cost, fused=("add_affine_twice",), paired=True) if cost < method.cost else method
 
@@ -299,7 +308,7 @@ class _Chooser:
         shared = of_g.last_column if of_g else verification.split.half_bits if verification.split else self.bits
 
         def cost(comb: Comb) -> float:
-            additions = comb.additions * c.addition + (of_g.additions * c.addition if of_g else naf.cost)
+            additions = c.comb_additions(comb) + (c.comb_additions(of_g) if of_g else naf.cost)
             return additions + max(shared, comb.columns - 1) * c.doublings(1) + comb.entries * _TIE_BREAK
 
         point = Method("point", verification.cost)

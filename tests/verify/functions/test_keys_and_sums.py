@@ -16,6 +16,7 @@ from verify.functions.planting import contracts_of, copy_of, proofs
 BUILDS = {
     "prime": "prime_general verification=naf tables=32 key_tables=64 word=8",
     "owing": "prime_minus3 coordinates=chudnovsky verification=naf tables=32 key_tables=64 word=32",
+    "coupled": "prime_middling verification=naf tables=64 key_tables=100 word=16",
     "koblitz": "koblitz_zero_middling any_point=tau window=3 verification=separate tables=0 key_tables=0 word=8",
     "even": "binary_even_four verification=bits word=8",
     "extension": "extension_cofactor verification=bits word=8",
@@ -68,6 +69,10 @@ FAULTS = {
     "owing": [
         ("add_term_var 1", "_add_term_var", r"\w+_negate_if\(s, 1\);", ""),
         ("interleave_var", "_interleave_var", r"= last != 0", "= last > 1"),
+    ],
+    "coupled": [
+        ("comb_column_var", "_comb_column_var", r"is_second \^= 1", "is_second = 1"),
+        ("add_key_column", "add_key_column", r"KEY_BLOCK_DIGITS >= \w+", "KEY_BLOCK_DIGITS == 0"),
     ],
     "prime": [
         ("square_root_var", "square_root_var", r"i = 1; i < round", "i = 2; i < round"),

@@ -64,6 +64,7 @@ KEEPS: dict[str, tuple[str, ...]] = {
     "add_chudnovsky": ("q", "zz"),
     "double_add_affine": ("q", "zz"),
     "double_add_chudnovsky": ("q", "zz"),
+    "couple": ("p",),
     "negate": ("p", "q", "zz"),
     "negate_multiple": ("p", "q", "zz"),
     "endomorphism": ("p", "q.z", "zz"),

@@ -124,6 +124,15 @@ def _minus_twice(law: Law, point: Point) -> Point:
     return law.negative(doubled)
 
 
+def _couple(s: SymbolicState) -> None:
+    first, second = s.law.point(1), s.law.point(2)
+    total = s.law.sum(first, second)
+    s.given({"q.x": first.x, "q.y": first.y, "zz": second.x, "zzz": second.y})
+    s.run()
+    s.leaves_point("q", total)
+    s.leaves({"zz": s["q.z"] ** 2, "zzz": s["q.z"] ** 3})
+
+
 def _coordinates(s: SymbolicState, form: Form, point: Point, z: Function) -> tuple[Function, ...]:
     if form is Form.SCALED:
         return s.system.scaled(point, z)
@@ -221,6 +230,7 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "add_chudnovsky": _ADDITION,
     "double_add_affine": _DOUBLE_ADDITION,
     "double_add_chudnovsky": _DOUBLE_ADDITION,
+    "couple": (_couple,),
     "frobenius": (partial(_frobenius, power=2),),
     "frobenius_fourth": (partial(_frobenius, power=16),),
     "endomorphism": (_endomorphism,),

@@ -40,7 +40,7 @@ from ecgen_verify.functions.points.forms import (
     gives_point,
     read_point,
 )
-from ecgen_verify.functions.points.knowledge import is_infinite, name, same
+from ecgen_verify.functions.points.knowledge import Digits, is_infinite, name, note_digits, same
 from ecgen_verify.functions.points.registers import group_contract, is_edwards, weierstrass_contract
 from ecgen_verify.functions.points.tables import chosen_point, given_addend, given_table
 from ecgen_verify.functions.standards.naf import Naf, is_digit
@@ -142,6 +142,8 @@ def _adds_column(c: Call, w: Place, comb: Comb, number: Place, column: Number, b
     s = w.phase.group
     point, digits = given_point(c, SCALED, s.p), c.given(number, NUMBER)
     c.needs(comb.has_column(column), "the comb has such a column")
+    if c.proving:
+        note_digits(c, digits, Digits(range(digits.size()), 0, 2 ** digits.size() - 1, lambda m: f"the digits {m:#x}"))
     addend = base.times(comb.column(c, digits, c.each_value(column)))
     paid = _pays_doubling(c, w, point)
     c.overwrites(s)

@@ -14,9 +14,9 @@ from ecgen_verify.functions.points.forms import (
     gives_point,
     point_of,
 )
-from ecgen_verify.functions.points.knowledge import infinite_unless_shown, is_infinite, order
+from ecgen_verify.functions.points.knowledge import infinite_unless_shown, is_infinite, order, prove_finite
 from ecgen_verify.functions.points.registers import overwrites_unkept, register, weierstrass_contract
-from ecgen_verify.functions.points.tables import given_addend
+from ecgen_verify.functions.points.tables import given_addend, gives_addend_with_z
 from ecgen_verify.group.signatures import KEEPS, MOVES, moves
 
 
@@ -109,6 +109,16 @@ def double_add(c: Call, s: Place) -> None:
             c.ensures(signs, "t[0] and t[1] tell which exception it is")
             return
     gives_point(c, SCALED, s.p, total)
+
+
+@weierstrass_contract("couple", proved_by=ITSELF)
+def couple(c: Call, s: Place) -> None:
+    first, second = given_point(c, TABLE, s.q), given_point(c, TABLE, (s.zz, s.zzz))
+    prove_finite(c, first - second, "the difference of a couple")
+    prove_finite(c, first + second, "the sum of a couple")
+    overwrites_unkept(c, s)
+    c.run()
+    gives_addend_with_z(c, s, first + second)
 
 
 @weierstrass_contract("unscale", proved_by=ITSELF)

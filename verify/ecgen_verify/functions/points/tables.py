@@ -106,18 +106,22 @@ def addend_places(s: Place) -> list[Place]:
     return [s.q, *(getattr(s, name) for name in ("zz", "zzz", "dt") if s.has_(name))]
 
 
+def gives_addend_with_z(c: Description, s: Place, point: Point) -> None:
+    gives_point(c, SCALED, s.q, point)
+    ensures_finite(c, point)
+    if s.has_("zz"):
+        for place, power in zip((s.zz, s.zzz), _beside_z(c, c.get(s.q.z, ELEMENT)), strict=True):
+            c.gives(place, power, ELEMENT)
+
+
 def gives_entry_as_addend(c: Description, s: Place, point: Point) -> None:
     """q, as an entry of a finished table."""
     if is_edwards(c.build):
         gives_point(c, SCALED, edwards_addend(s), point)
-        return
-    has_z = c.build.setting("CHUDNOVSKY")
-    gives_point(c, SCALED if has_z else TABLE, s.q, point)
-    if has_z:
-        ensures_finite(c, point)
-    if s.has_("zz"):
-        for place, power in zip((s.zz, s.zzz), _beside_z(c, c.get(s.q.z, ELEMENT)), strict=True):
-            c.gives(place, power, ELEMENT)
+    elif c.build.setting("CHUDNOVSKY"):
+        gives_addend_with_z(c, s, point)
+    else:
+        gives_point(c, TABLE, s.q, point)
 
 
 def scaled_entry(table: Place, i: int) -> tuple[Place, Place, Place]:

@@ -4,17 +4,15 @@
 
 /* Reading a point. */
 
-/* Needs u in q.x and u v in t[1], with v not 0. Gives q.x = a square root of u / v, if it has one, with no inversion.
-   By Tonelli and Shanks: p = 2^e t + 1, with t odd and e = TWO_ADICITY. */
+/* By Tonelli and Shanks: p = 2^e t + 1, with t odd and e = TWO_ADICITY. Needs u in q.x, u v in t[1] and its power
+   (t - 1) / 2 in t[0], with v not 0. Gives q.x = a square root of u / v, if it has one, with no inversion. */
 static void root_of_ratio_var(ecgen_group ECGEN_RAM *s) ECGEN_STACKED
 {
-    ecgen_fe ECGEN_RAM *root = &s->q.x, *error = &s->t[1], *probe = &s->t[0];
-    ECGEN_TICK();
-    ecgen_fe_power_ratio(probe, error); /* to (t - 1) / 2 */
+    ecgen_fe ECGEN_RAM *root = &s->q.x, *probe = &s->t[0];
     ecgen_fe_mul(root, root, probe);
 #if ECGEN_TWO_ADICITY > 1
     {
-        ecgen_fe ECGEN_RAM *unity = &s->t[2], *one = &s->t[3];
+        ecgen_fe ECGEN_RAM *error = &s->t[1], *unity = &s->t[2], *one = &s->t[3];
         unsigned round, i;
         ecgen_fe_sqr(probe, probe);
         ecgen_fe_mul(error, error, probe);
@@ -39,19 +37,37 @@ static void root_of_ratio_var(ecgen_group ECGEN_RAM *s) ECGEN_STACKED
 #endif
 }
 
-/* Returns whether the bytes are the one encoding of a point. If so, gives its negative, which is what verifying adds,
-   both in q and in `point`. Overwrites the phase and `number`. */
-uint8_t ecgen_read_opposite_var(ecgen_workspace ECGEN_RAM *w, ecgen_affine ECGEN_RAM *point, const uint8_t *encoding)
+/* Returns whether the bytes hold a y below p. If so, gives it in point->y, and in point->x the u v of its ratio.
+   Overwrites the phase and `number`. */
+static uint8_t read_y_var(ecgen_workspace ECGEN_RAM *w, ecgen_affine ECGEN_RAM *point, const uint8_t *encoding)
     ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
-    const uint8_t is_odd = encoding[ECGEN_PUBLIC_KEY_BYTES - 1] >> 7;
     ecgen_set_little_endian(w, encoding, ECGEN_PUBLIC_KEY_BYTES);
     w->number[ECGEN_NUMBER_BYTES - ECGEN_PUBLIC_KEY_BYTES] &= 0x7f;
     if (ecgen_bytes_any(w->number, ECGEN_NUMBER_BYTES - ECGEN_FIELD_BYTES) ||
         ecgen_fe_from_bytes(&s->q.y, ECGEN_ELEMENT_IN(w->number)))
         return 0;
     ecgen_ratio_from_y(s);
+    ecgen_fe_copy(&point->x, &s->t[1]);
+    ecgen_fe_copy(&point->y, &s->q.y);
+    return 1;
+}
+
+/* The long part of a root: to the power (t - 1) / 2. */
+#define raise_x(point) (ECGEN_TICK(), ecgen_fe_power_ratio(&(point)->x, &(point)->x))
+
+/* Needs what read_y_var gave for these bytes, with x raised. Returns whether they are the one encoding of a point.
+   If so, gives its negative, which is what verifying adds, both in q and in `point`. Overwrites the phase and `number`.
+ */
+static uint8_t find_opposite_var(ecgen_workspace ECGEN_RAM *w, ecgen_affine ECGEN_RAM *point, const uint8_t *encoding)
+    ECGEN_STACKED
+{
+    ecgen_group ECGEN_RAM *s = &w->phase.group;
+    const uint8_t is_odd = encoding[ECGEN_PUBLIC_KEY_BYTES - 1] >> 7;
+    ecgen_fe_copy(&s->q.y, &point->y);
+    ecgen_ratio_from_y(s);
+    ecgen_fe_copy(&s->t[0], &point->x);
     root_of_ratio_var(s);
     ecgen_curve_gap(s);
     if (!ecgen_is_zero(s, &s->t[0]) || (is_odd && ecgen_is_zero(s, &s->q.x)))
@@ -71,14 +87,23 @@ uint8_t ecgen_has_small_order_var(ecgen_group ECGEN_RAM *s) ECGEN_STACKED
     return ecgen_is_zero(s, &s->p.x);
 }
 
+/* As find_opposite_var for `base`, but a point of small order is refused too. */
+static uint8_t find_key_var(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub) ECGEN_STACKED
+{
+    if (!find_opposite_var(w, &w->base, pub))
+        return 0;
+    ecgen_take(&w->phase.group, ECGEN_FROM_AFFINE);
+    return !ecgen_has_small_order_var(&w->phase.group);
+}
+
 /* Returns ECGEN_OK just if the key encodes a point A that is not of small order, and then gives `base` = -A.
    Overwrites the phase, `base` and `number`. */
 int ecgen_read_edwards_key(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub, size_t length) ECGEN_STACKED
 {
-    if (length != ECGEN_PUBLIC_KEY_BYTES || !ecgen_read_opposite_var(w, &w->base, pub))
+    if (length != ECGEN_PUBLIC_KEY_BYTES || !read_y_var(w, &w->base, pub))
         return ECGEN_ERROR_PUBLIC_KEY;
-    ecgen_take(&w->phase.group, ECGEN_FROM_AFFINE);
-    return ecgen_has_small_order_var(&w->phase.group) ? ECGEN_ERROR_PUBLIC_KEY : ECGEN_OK;
+    raise_x(&w->base);
+    return find_key_var(w, pub) ? ECGEN_OK : ECGEN_ERROR_PUBLIC_KEY;
 }
 
 int ecgen_check_public_key(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub, size_t pub_len)
@@ -93,10 +118,20 @@ int ecgen_check_public_key(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub, siz
 int ecgen_read_signature(ecgen_workspace ECGEN_RAM *w, const uint8_t *sig, const uint8_t *pub, size_t pub_len)
     ECGEN_STACKED
 {
-    const int status = ecgen_read_edwards_key(w, pub, pub_len);
-    if (status)
-        return status;
-    if (!ecgen_read_opposite_var(w, &w->verifier.commitment, sig))
+    ecgen_affine ECGEN_RAM *commitment = &w->verifier.commitment;
+    if (pub_len != ECGEN_PUBLIC_KEY_BYTES || !read_y_var(w, &w->base, pub) || !read_y_var(w, commitment, sig))
+        return ecgen_read_edwards_key(w, pub, pub_len) ? ECGEN_ERROR_PUBLIC_KEY : ECGEN_ERROR_SIGNATURE;
+#if ECGEN_ROOTS_PAIRED
+    /* Each square waits for the one before, so two chains take little longer than one. */
+    ECGEN_TICK();
+    ecgen_fe_power_ratio_twice(&w->base.x, &commitment->x);
+#else
+    raise_x(&w->base);
+    raise_x(commitment);
+#endif
+    if (!find_key_var(w, pub))
+        return ECGEN_ERROR_PUBLIC_KEY;
+    if (!find_opposite_var(w, commitment, sig))
         return ECGEN_ERROR_SIGNATURE;
     ecgen_set_little_endian(w, sig + ECGEN_PUBLIC_KEY_BYTES, ECGEN_SCALAR_BYTES);
     if (!ecgen_bytes_less(w->number, ecgen_order, ECGEN_NUMBER_BYTES))

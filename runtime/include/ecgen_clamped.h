@@ -89,8 +89,6 @@ ECGEN_NO_INLINE void ecgen_hash_to_scalar(ecgen_workspace ECGEN_RAM *w, ecgen_sc
                                           ecgen_eddsa_hash ECGEN_RAM *hash) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_encode_multiple(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_expand_seed(ecgen_workspace ECGEN_RAM *w, const uint8_t *priv) ECGEN_STACKED;
-ECGEN_NO_INLINE uint8_t ecgen_read_opposite_var(ecgen_workspace ECGEN_RAM *w, ecgen_affine ECGEN_RAM *point,
-                                                const uint8_t *encoding) ECGEN_STACKED;
 ECGEN_NO_INLINE uint8_t ecgen_has_small_order_var(ecgen_group ECGEN_RAM *s) ECGEN_STACKED;
 ECGEN_NO_INLINE int ecgen_read_edwards_key(ecgen_workspace ECGEN_RAM *w, const uint8_t *pub, size_t length)
     ECGEN_STACKED;

@@ -105,8 +105,8 @@ typedef struct {
 #if ECGEN_NAF_SHORTENS
 typedef struct {
     ecgen_sc remainder, factor;
-    ecgen_word leading; /* the remainder's highest bits */
-    uint32_t length;    /* of the remainder, in bits */
+    /* Within a round: the remainder's highest bits, and how many of each row as it was the row now holds. */
+    ecgen_word leading, own_weight, other_weight;
 } ecgen_euclid_row;
 #endif
 

@@ -33,25 +33,26 @@ def test_every_contract_holds(curve, options):
         ("x25519", "read_u_var", r"0xff", "0x1ff", "read_u_var"),
         ("x25519", "agree_on_u", r"(is_not_blank\(w->number, \w+)", r"\1 - 1", "ecdh"),
         ("x25519", "check_public_key", r"p\.x", "p.z", "check_public_key"),
-        ("ed25519", "read_opposite_var", r"is_odd &&", "0 &&", "read_opposite_var"),
-        ("ed25519", "read_opposite_var", r"== is_odd", "!= is_odd", "read_opposite_var"),
+        ("ed25519", "find_opposite_var", r"is_odd &&", "0 &&", "find_opposite_var"),
+        ("ed25519", "find_opposite_var", r"== is_odd", "!= is_odd", "find_opposite_var"),
+        ("ed25519", "read_signature", r"(twice\(&w->base\.x, &commitment->)x", r"\1y", "verify_message"),
         ("ed25519", "has_small_order_var", r"(_COFACTOR_BITS)", r"\1 - 1", "has_small_order_var"),
         ("ed25519", "read_signature", r"if \(!e_bytes_less", "if (0 && !e_bytes_less", "verify_message"),
-        ("ed25519", "read_edwards_key", r"return e_has_small", "return 0 && e_has_small", "check_public_key"),
+        ("ed25519", "find_key_var", r"return !e_has_small", "return 1 || !e_has_small", "check_public_key"),
         ("ed25519", "check_equation", r"e_has_small_order_var\([^)]*\)", "1", "check_equation"),
         ("ed25519", "get_niels", r"entry->z", "entry->y", "get_niels"),
         ("ed25519", "comb_column_var", r"(flag = )", r"\g<1>1 ^ ", "comb_column_var"),
         ("ed25519", "start_hash", r"= context_len", "= context_len & 127", "sign_prehashed"),
         ("ed25519", "sign_in_form", r"key->prefix", "key->pub", "sign_message"),
         ("ed25519", "verify_final", r"e_wipe\([^;]*;", "", "verify_final"),
-        ("ed448", "read_opposite_var", r"0x7f", "0x3f", "read_opposite_var"),
+        ("ed448", "read_y_var", r"0x7f", "0x3f", "read_y_var"),
         ("ed448", "keccak_permute", r"sequence = 1", "sequence = 3", "keccak_permute"),
         ("ed448", "shake256_close", r"0x1f", "0x06", "shake256_close"),
     ],
 )
 def test_a_planted_fault(curve, place, pattern, replacement, contract, tmp_path):
     folder = copy_of(folder_of(curve), tmp_path)
-    edit(folder, f"e_{place}", pattern, replacement)
+    edit(folder, f"(?:e_)?{place}", pattern, replacement)
     result = own_proof(folder, contract)
     assert result.status is Status.FAILED
     assert "not proved" not in result.detail
@@ -62,7 +63,7 @@ def test_a_planted_fault(curve, place, pattern, replacement, contract, tmp_path)
     [
         ("e_shorten_var", r"e_sc_mul\(&w->verifier.u1[^;]*;", "", "check_equation"),
         ("find_multiplier_var", r"if \(!e_bytes_any", "if (0 && !e_bytes_any", "find_multiplier_var"),
-        ("reduce_row_var", r"shift >= E_WORD_BITS", "shift > E_WORD_BITS", "find_multiplier_var"),
+        ("take_round_var", r"excess < E_WORD_BITS", "excess <= E_WORD_BITS", "take_round_var"),
         ("e_interleave_var", r" && !w->verifier.naf\[NAF_OF_R\]\[position\]", "", "interleave_var"),
     ],
 )

@@ -53,3 +53,10 @@ def test_a_planted_fault(place, pattern, replacement, row, tmp_path):
     folder = _copy("minus_one", tmp_path)
     edit(folder, place, pattern, replacement)
     assert row in {result.routine for result in failures(folder, row)}
+
+
+@pytest.mark.parametrize("pattern", [r"e_fe_mul\(a, [^;]*;", r"e_fe_mul\(b, [^;]*;"])
+def test_two_powers_of_which_one_is_wrong(pattern, tmp_path):
+    folder = _copy("minus_one", tmp_path)
+    edit(folder, "e_fe_power_ratio_twice", pattern, "")
+    assert "fe_power_ratio_twice" in {result.routine for result in failures(folder, "fe_power_ratio_twice")}

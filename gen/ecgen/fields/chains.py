@@ -1,10 +1,10 @@
 """Fixed powers as programs: addition chains derived from the exponent."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from ecgen.fields.arithmetic import Arithmetic
-from ecgen.ir.routine import BitLoop, Loop, Program, Step
+from ecgen.ir.routine import BitLoop, Call, Loop, Program, Step
 from ecgen.ir.values import Buffer
 
 _MOST_TEMPORARY_BYTES = 320  # of a 1 KB stack
@@ -119,3 +119,26 @@ def power(field: Arithmetic, operation: str, exponent: int, meaning: str) -> Pro
             steps = [field.call("copy", base, a), field.call("copy", r, a), scan]
     facts = {"exponent": hex(exponent)}
     return Program(field.name_of(operation), (meaning, field.bounds), (r, a), tuple(temporaries), tuple(steps), facts)
+
+
+def twice(field: Arithmetic, chain: Program) -> Program:
+    """The chain on two elements in place, taking turns, so that a processor can overlap their calls."""
+    operands = [replace(field.layout.element(name, writes=True), overlap=name) for name in "ab"]
+    lanes = [
+        dict.fromkeys(chain.parameters, operand)
+        | {t: replace(t, name=f"{operand.name}_{t.name}") for t in chain.scratch}
+        for operand in operands
+    ]
+
+    def in_turn(call: Call) -> list[Call]:
+        return [Call(call.routine, tuple(lane[each] for each in call.arguments)) for lane in lanes]
+
+    steps: list[Step] = []
+    for step in chain.steps:
+        if isinstance(step, Loop):
+            steps.append(Loop(step.count, tuple(each for call in step.body for each in in_turn(call))))
+        else:
+            assert isinstance(step, Call)
+            steps += in_turn(step)
+    scratch = tuple(lane[t] for lane in lanes for t in chain.scratch)
+    return replace(chain, parameters=tuple(operands), scratch=scratch, steps=tuple(steps))

@@ -70,4 +70,7 @@ class Library:
 
 
 def _power(field: Arithmetic, operation: str, exponent: int) -> Program:
+    if operation.endswith("_twice"):
+        meaning = f"a and b, which may not overlap, each to the power {exponent:#x}"
+        return chains.twice(field, chains.power(field, operation, exponent, meaning))
     return field.quickened(chains.power(field, operation, exponent, f"r = a^{exponent:#x}"))

@@ -101,6 +101,7 @@ def _clamped(context: RuntimeContext, curve: Curve) -> dict[str, int]:
     return {
         "SMALL_A24": is_small,
         "HAS_EDDSA": eddsa is not None,
+        "ROOTS_PAIRED": eddsa is not None and context.word_bits == 64 and not context.options.looped,
         "HAS_SHAKE256": eddsa is not None and eddsa.hash == "shake256",
     }
 

@@ -132,7 +132,7 @@ class Costs:
     @property
     def shortening(self) -> float:
         """Half of Euclid's algorithm on two scalars, in C."""
-        return self.of(mul=8, add=3 * self.curve.order.bit_length())
+        return self.of(mul=8, add=self.curve.order.bit_length())
 
     def normalization(self, points: int = 1) -> float:
         """Montgomery's trick shares one inversion, for three products a point."""

@@ -3,7 +3,7 @@
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from ecgen_verify.claims import Claim, Fault
@@ -45,12 +45,19 @@ def lent_words(folder: Folder, routine: str) -> int:
     return number(folder.routines[routine].facts.get("lent_words", 0)) if has_one else 0
 
 
+def raises_two(routine: str) -> bool:
+    """Whether it is a power of two separate elements, each in its place."""
+    return bool(re.fullmatch(r"fe_power_\w+_twice", routine))
+
+
 def parameters(library: Library, routine: str) -> tuple[Parameter, ...]:
     folder = library.folder
     if re.fullmatch(r"\w\w_(inv|power_\w+)", routine):
         if routine[:2] not in folder.layouts:
             raise Fault(Claim.VALUE, f"the manifest does not say how {routine[:2]} is stored")
         layout = folder.layouts[routine[:2]]
+        if raises_two(routine):
+            return tuple(replace(element(layout, name, writes=True), overlap=name) for name in "ab")
         words = lent_words(folder, routine)
         state = [Parameter("state", (Part(words, None),), writes=True)] if words else []
         return element(layout, "r", reads=False, writes=True), element(layout, "a"), *state

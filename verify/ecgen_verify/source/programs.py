@@ -7,7 +7,7 @@ from functools import partial
 from ecgen_verify.claims import Claim, Fault, Result, Status
 from ecgen_verify.folder import Folder, number
 from ecgen_verify.source.c.memory import pointer_to
-from ecgen_verify.source.calls import Caller, Operation, parameters
+from ecgen_verify.source.calls import Caller, Operation, parameters, raises_two
 from ecgen_verify.source.dialects import Dialect
 from ecgen_verify.source.library import Library
 from ecgen_verify.specs.divsteps import shape
@@ -61,7 +61,7 @@ def exponent_of(folder: Folder, routine: str) -> int | None:
     if stem == "power":
         if routine == "fe_power_root":
             return root_exponent(field.q)
-        if routine == "fe_power_ratio":
+        if routine in ("fe_power_ratio", "fe_power_ratio_twice"):
             return ratio_exponent(field.q)
         if (exponent := number(folder.routines[routine].facts.get("exponent", 0))) < 1:
             raise Fault(Claim.VALUE, f"the manifest gives no exponent for {routine}")
@@ -132,10 +132,14 @@ class _Tracker(Caller):
         for leader in read:
             operands[leader] = Monomial(tuple(int(leader == i) for i in range(len(formal))))
             self.write(pointer_to(objects[leader]), kind, words, operands[leader])
-            objects[leader].writable = leader == 0
+            objects[leader].writable = formal[leader].writes
         self.call(self.folder.symbol(routine), lambda _: [pointer_to(objects[leader]) for leader in aliasing])
-        result = self.read(pointer_to(objects[0]), kind, words)
-        expected, q = self._power(routine, *(operands[i] for i in read)), self.folder.layouts[kind].field.q
+        for written, sources in ((0, [0]), (1, [1])) if raises_two(routine) else ((0, read),):
+            result = self.read(pointer_to(objects[written]), kind, words)
+            self._compare(formal, result, self._power(routine, *(operands[i] for i in sources)))
+
+    def _compare(self, formal: Sequence[Parameter], result: object, expected: Monomial) -> None:
+        q = self.folder.layouts[self.routine[:2]].field.q
         if not isinstance(result, Monomial):
             raise Fault(Claim.VALUE, "the result is not a power of the operands", self.line)
         if result.normal(q) != expected.normal(q):

@@ -17,7 +17,11 @@ from ecgen.points.methods import Methods, choose_methods
 from ecgen.points.shapes import Montgomery
 
 _ROUTINE = re.compile(r"(fe|sc|fp)_\w+")
-_POWERS = {"fe_power_root": roots.square_root_exponent, "fe_power_ratio": roots.ratio_root_exponent}
+_POWERS = {
+    "fe_power_root": roots.square_root_exponent,
+    "fe_power_ratio": roots.ratio_root_exponent,
+    "fe_power_ratio_twice": roots.ratio_root_exponent,
+}
 
 
 def plan_runtime(context: RuntimeContext, headers: Mapping[str, str]) -> RuntimePlan:

@@ -15,6 +15,7 @@ from ecgen_verify.functions.api import (
     bits,
     equal,
     implies,
+    negation,
 )
 from ecgen_verify.functions.contracts.edwards import run_formula
 from ecgen_verify.functions.contracts.multiply import scratch_of_generator
@@ -81,8 +82,10 @@ def root_of_ratio_var(c: Call, s: Place) -> None:
     else:
         u, v = ratio(c, c.get(s.q.y, ELEMENT))
     product = f.mul(u, v)
+    power = f.power(product, ratio_exponent(f.q))
     c.holds(s.q.x, u, ELEMENT)
     c.holds(s.t[1], product, ELEMENT)
+    c.holds(s.t[0], power, ELEMENT)
     c.overwrites(s.q.x, *scratch(s))
     if has_rounds := c.build.setting("TWO_ADICITY") > 1:
         tonelli_and_shanks(c, s, s.q.x, product, Quotient(u, v))
@@ -90,7 +93,6 @@ def root_of_ratio_var(c: Call, s: Place) -> None:
     root = c.result(s.q.x, ELEMENT)
     is_root = f.mul(v, f.mul(root, root)), u
     if c.proving:
-        power = f.power(product, ratio_exponent(f.q))
         error = c.get(s.t[1], ELEMENT) if has_rounds else f.mul(product, f.mul(power, power))
         has_error, has_none = Quotient(u, v).equation(c, root, error), (f.mul(product, error), product)
         if not has_rounds and f.settled(c, *has_error) and agree_on_squares(c, *has_none, product):
@@ -99,10 +101,30 @@ def root_of_ratio_var(c: Call, s: Place) -> None:
     c.ensures(implies(all_of(is_square(c, product), v != 0), equal(*is_root)), "q.x is a root of u / v, if it has one")
 
 
-@edwards_contract("read_opposite_var")
-def read_opposite_var(c: Call, w: Place, point: Place, string: Place) -> None:
+@edwards_contract("read_y_var")
+def read_y_var(c: Call, w: Place, point: Place, string: Place) -> None:
+    encoding = Encoding(c, c.given(c.buffer(string, key_bytes(c)), BYTES))
+    c.overwrites(w.phase, w.number, point)
+    if c.proving:
+        c.deduce(encoding.definition())
+    c.before("ratio_from_y", lambda at, s: at.rename(s.q.y, encoding.y, ELEMENT))
+    c.run()
+    has_y = c.branch(encoding.has_y)
+    c.returns(int(has_y))
+    if has_y:
+        c.gives(point.y, encoding.y, ELEMENT)
+        c.gives(point.x, c.build.field.mul(*ratio(c, encoding.y)), ELEMENT)
+    else:
+        c.ensures(negation(encoding.is_point), "the bytes encode no point")
+
+
+@edwards_contract("find_opposite_var")
+def find_opposite_var(c: Call, w: Place, point: Place, string: Place) -> None:
     s, f = w.phase.group, c.build.field
     encoding = Encoding(c, c.given(c.buffer(string, key_bytes(c)), BYTES))
+    c.needs(encoding.has_y, "y is an element")
+    c.holds(point.y, encoding.y, ELEMENT)
+    c.holds(point.x, f.power(f.mul(*ratio(c, encoding.y)), ratio_exponent(f.q)), ELEMENT)
     c.overwrites(w.phase, w.number, point)
     if c.proving:
         c.deduce(encoding.definition())
@@ -116,7 +138,6 @@ def read_opposite_var(c: Call, w: Place, point: Place, string: Place) -> None:
         at.prove(all_of(encoding.is_point, is_either, y == encoding.y), "q is the point or its negative")
         record(at, PLAIN, (x, y), encoding.point if at.branch(x == encoding.x) else -encoding.point)
 
-    c.before("ratio_from_y", lambda at, _: at.rename(s.q.y, encoding.y, ELEMENT))
     c.before("curve_gap", has_root)
     c.before("negate_if_var", has_point)
     c.execute("negate_if_var")

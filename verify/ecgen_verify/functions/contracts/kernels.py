@@ -21,7 +21,7 @@ from ecgen_verify.functions.api import (
     contract,
     equal,
 )
-from ecgen_verify.source.calls import lent_words
+from ecgen_verify.source.calls import lent_words, raises_two
 from ecgen_verify.source.programs import exponent_of
 
 
@@ -63,6 +63,14 @@ def fe_half(c: Call, r: Place, a: Place) -> None:
 def fe_power(c: Call, r: Place, a: Place) -> None:
     exponent = exponent_of(c.build.folder, c.name)
     assert exponent is not None
+    if raises_two(c.name):
+        powers = [c.build.field.power(c.given(place, ELEMENT), exponent) for place in (r, a)]
+        c.overwrites(r, a)
+        c.run()
+        for place, power in zip((r, a), powers, strict=True):
+            c.ensures(c.build.field.in_range(power))
+            c.gives(place, power, ELEMENT)
+        return
     _computes(c, ELEMENT, r, [a], lambda x: c.build.field.power(x, exponent))
 
 

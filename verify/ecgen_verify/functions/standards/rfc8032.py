@@ -55,9 +55,14 @@ class Encoding:
     def is_key(self) -> Truth:
         return all_of(self.is_point, z3.Not(has_small_order(self.point)))
 
+    @property
+    def has_y(self) -> Truth:
+        """Whether the bits below the sign's are an element."""
+        return below(bits(self._number, self._number.size() - 1), self._c.build.field.q)
+
     def _fits(self, x: Term) -> Truth:
         field, top = self._c.build.field, self._number.size() - 1
-        in_range = all_of(field.in_range(x), below(bits(self._number, top), field.q))
+        in_range = all_of(field.in_range(x), self.has_y)
         has_sign = bits(x, 1) == z3.Extract(top, top, self._number)
         return all_of(in_range, has_sign, equal(*equation(self._c, x, self.y)))
 

@@ -1,13 +1,37 @@
 /* The keys of RFC 7748 and RFC 8032: little-endian strings, of which a private one is any that is random. */
 #include "ecgen_internal.h"
 
+#if ECGEN_WORD_BITS == 64
+/* Compilers make one load or store of each of these. */
+
+static inline uint64_t big_endian_word(const uint8_t *b)
+{
+    return ((uint64_t)b[0] << 56) | ((uint64_t)b[1] << 48) | ((uint64_t)b[2] << 40) | ((uint64_t)b[3] << 32) |
+           ((uint64_t)b[4] << 24) | ((uint64_t)b[5] << 16) | ((uint64_t)b[6] << 8) | b[7];
+}
+
+static inline void put_little_endian(uint8_t *b, uint64_t x)
+{
+    ECGEN_HIDE(uint64_t, x); /* or they see through to the single bytes */
+    b[0] = (uint8_t)x, b[1] = (uint8_t)(x >> 8), b[2] = (uint8_t)(x >> 16), b[3] = (uint8_t)(x >> 24);
+    b[4] = (uint8_t)(x >> 32), b[5] = (uint8_t)(x >> 40), b[6] = (uint8_t)(x >> 48), b[7] = (uint8_t)(x >> 56);
+}
+#endif
+
 /* Gives `to` = the bytes of `from`, last first. The two are the very same bytes, or share none. */
 void ecgen_bytes_reverse(uint8_t *to, const uint8_t *from, unsigned length) ECGEN_STACKED
 {
     volatile uint8_t *out = to;
-    unsigned low;
+    unsigned low = 0;
     /* Invariant: the bytes before `low` are final, and so are those from `length` on. */
-    for (low = 0; low < length--; low++) {
+#if ECGEN_WORD_BITS == 64
+    for (; low + 16 <= length; low += 8, length -= 8) {
+        const uint64_t first = big_endian_word(from + low), last = big_endian_word(from + length - 8);
+        put_little_endian(to + low, last);
+        put_little_endian(to + length - 8, first);
+    }
+#endif
+    for (; low < length--; low++) {
         const uint8_t first = from[low], last = from[length];
         out[low] = last;
         out[length] = first;

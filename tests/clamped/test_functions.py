@@ -28,31 +28,31 @@ def test_every_contract_holds(curve, options):
 @pytest.mark.parametrize(
     ("curve", "place", "pattern", "replacement", "contract"),
     [
-        ("x25519", "clamp", r"\| top", "", "public_key"),
-        ("x25519", "clamp", r"i = 0", "i = 1", "ecdh"),
-        ("x25519", "read_u_var", r"0xff", "0x1ff", "read_u_var"),
-        ("x25519", "agree_on_u", r"(is_not_blank\(w->number, \w+)", r"\1 - 1", "ecdh"),
-        ("x25519", "check_public_key", r"p\.x", "p.z", "check_public_key"),
+        ("x25519", "e_clamp", r"\| top", "", "public_key"),
+        ("x25519", "e_clamp", r"i = 0", "i = 1", "ecdh"),
+        ("x25519", "e_read_u_var", r"0xff", "0x1ff", "read_u_var"),
+        ("x25519", "e_agree_on_u", r"(is_not_blank\(w->number, \w+)", r"\1 - 1", "ecdh"),
+        ("x25519", "e_check_public_key", r"p\.x", "p.z", "check_public_key"),
         ("ed25519", "find_opposite_var", r"is_odd &&", "0 &&", "find_opposite_var"),
         ("ed25519", "find_opposite_var", r"== is_odd", "!= is_odd", "find_opposite_var"),
-        ("ed25519", "read_signature", r"(twice\(&w->base\.x, &commitment->)x", r"\1y", "verify_message"),
-        ("ed25519", "has_small_order_var", r"(_COFACTOR_BITS)", r"\1 - 1", "has_small_order_var"),
-        ("ed25519", "read_signature", r"if \(!e_bytes_less", "if (0 && !e_bytes_less", "verify_message"),
+        ("ed25519", "e_read_signature", r"(twice\(&w->base\.x, &commitment->)x", r"\1y", "verify_message"),
+        ("ed25519", "e_has_small_order_var", r"(_COFACTOR_BITS)", r"\1 - 1", "has_small_order_var"),
+        ("ed25519", "e_read_signature", r"if \(!e_bytes_less", "if (0 && !e_bytes_less", "verify_message"),
         ("ed25519", "find_key_var", r"return !e_has_small", "return 1 || !e_has_small", "check_public_key"),
-        ("ed25519", "check_equation", r"e_has_small_order_var\([^)]*\)", "1", "check_equation"),
-        ("ed25519", "get_niels", r"entry->z", "entry->y", "get_niels"),
-        ("ed25519", "comb_column_var", r"(flag = )", r"\g<1>1 ^ ", "comb_column_var"),
-        ("ed25519", "start_hash", r"= context_len", "= context_len & 127", "sign_prehashed"),
-        ("ed25519", "sign_in_form", r"key->prefix", "key->pub", "sign_message"),
-        ("ed25519", "verify_final", r"e_wipe\([^;]*;", "", "verify_final"),
+        ("ed25519", "e_check_equation", r"e_has_small_order_var\([^)]*\)", "1", "check_equation"),
+        ("ed25519", "e_get_niels", r"entry->z", "entry->y", "get_niels"),
+        ("ed25519", "e_comb_column_var", r"(flag = )", r"\g<1>1 ^ ", "comb_column_var"),
+        ("ed25519", "e_start_hash", r"= context_len", "= context_len & 127", "sign_prehashed"),
+        ("ed25519", "e_sign_in_form", r"key->prefix", "key->pub", "sign_message"),
+        ("ed25519", "e_verify_final", r"e_wipe\([^;]*;", "", "verify_final"),
         ("ed448", "read_y_var", r"0x7f", "0x3f", "read_y_var"),
-        ("ed448", "keccak_permute", r"sequence = 1", "sequence = 3", "keccak_permute"),
-        ("ed448", "shake256_close", r"0x1f", "0x06", "shake256_close"),
+        ("ed448", "e_keccak_permute", r"sequence = 1", "sequence = 3", "keccak_permute"),
+        ("ed448", "e_shake256_close", r"0x1f", "0x06", "shake256_close"),
     ],
 )
 def test_a_planted_fault(curve, place, pattern, replacement, contract, tmp_path):
     folder = copy_of(folder_of(curve), tmp_path)
-    edit(folder, f"(?:e_)?{place}", pattern, replacement)
+    edit(folder, place, pattern, replacement)
     result = own_proof(folder, contract)
     assert result.status is Status.FAILED
     assert "not proved" not in result.detail

@@ -116,13 +116,9 @@ void ecgen_words_from_bytes(ecgen_word ECGEN_RAM *words, unsigned count, const u
     unsigned left;
     ecgen_word word = 0;
 #if ECGEN_WORD_BITS == 64
-    /* Invariant: the words before `words` hold the bytes from `length` on. Compilers make one load of each. */
-    for (; count && length >= 8; count--, length -= 8) {
-        const uint8_t *b = bytes + length - 8;
-        *(volatile ecgen_word ECGEN_RAM *)words++ =
-            ((ecgen_word)b[0] << 56) | ((ecgen_word)b[1] << 48) | ((ecgen_word)b[2] << 40) | ((ecgen_word)b[3] << 32) |
-            ((ecgen_word)b[4] << 24) | ((ecgen_word)b[5] << 16) | ((ecgen_word)b[6] << 8) | b[7];
-    }
+    /* Invariant: the words before `words` hold the bytes from `length` on. */
+    for (; count && length >= 8; count--, length -= 8)
+        *(volatile ecgen_word ECGEN_RAM *)words++ = ecgen_eight_bytes(bytes + length - 8);
 #elif ECGEN_MOVES_WORDS
     /* Invariant: the words before `words` hold the bytes from `length` on. */
     for (; count && length >= 4; count--, length -= 4)

@@ -2,14 +2,7 @@
 #include "ecgen_internal.h"
 
 #if ECGEN_WORD_BITS == 64
-/* Compilers make one load or store of each of these. */
-
-static inline uint64_t big_endian_word(const uint8_t *b)
-{
-    return ((uint64_t)b[0] << 56) | ((uint64_t)b[1] << 48) | ((uint64_t)b[2] << 40) | ((uint64_t)b[3] << 32) |
-           ((uint64_t)b[4] << 24) | ((uint64_t)b[5] << 16) | ((uint64_t)b[6] << 8) | b[7];
-}
-
+/* Compilers make one store of this. */
 static inline void put_little_endian(uint8_t *b, uint64_t x)
 {
     ECGEN_HIDE(uint64_t, x); /* or they see through to the single bytes */
@@ -26,7 +19,7 @@ void ecgen_bytes_reverse(uint8_t *to, const uint8_t *from, unsigned length) ECGE
     /* Invariant: the bytes before `low` are final, and so are those from `length` on. */
 #if ECGEN_WORD_BITS == 64
     for (; low + 16 <= length; low += 8, length -= 8) {
-        const uint64_t first = big_endian_word(from + low), last = big_endian_word(from + length - 8);
+        const uint64_t first = ecgen_eight_bytes(from + low), last = ecgen_eight_bytes(from + length - 8);
         put_little_endian(to + low, last);
         put_little_endian(to + length - 8, first);
     }

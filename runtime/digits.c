@@ -27,12 +27,19 @@ uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_
 {
     unsigned bit = top + 1;
     uint8_t negative = ECGEN_SECRET_BIT(number, bit) ^ 1, index = 0;
-#if ECGEN_WORD_BITS == 64
-    if (stride == 1) {
-        /* There are at most 9 teeth, so adjacent ones lie within two bytes. */
-        const unsigned lowest = bit - teeth + 1, index_mask = (1u << (teeth - 1)) - 1;
-        const unsigned both = ((unsigned)number[ECGEN_BYTE_OF_BIT(bit)] << 8) | number[ECGEN_BYTE_OF_BIT(lowest)];
-        return (uint8_t)(((both >> (lowest & 7)) ^ (0u - negative)) & index_mask);
+#if ECGEN_WORD_BITS == 64 && ECGEN_NUMBER_BYTES >= 8
+    if ((teeth - 1) * stride <= 56) {
+        /* The teeth lie within eight bytes. From the top tooth down, `agree` has a 1 for each digit of its sign. */
+        const unsigned later_bytes = bit < 56 ? 0 : (bit >> 3) - 7;
+        uint64_t agree = ecgen_eight_bytes(number + (ECGEN_NUMBER_BYTES - 8 - later_bytes)) ^ (0 - (uint64_t)negative);
+        agree <<= 63 - (bit - 8 * later_bytes);
+        if (stride == 1)
+            return (uint8_t)((agree >> (64 - teeth)) & ((1u << (teeth - 1)) - 1));
+        while (--teeth) {
+            agree <<= stride;
+            index = (uint8_t)(index + index + (agree >> 63));
+        }
+        return index;
     }
 #endif
     /* Invariant: `index` has a bit for each lower tooth so far, which is set if its sign is that of the top one. */

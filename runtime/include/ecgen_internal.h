@@ -54,6 +54,15 @@ static inline unsigned ecgen_hidden(unsigned value)
 
 /* Bytes. */
 
+#if ECGEN_WORD_BITS == 64
+/* Big-endian. Compilers make one load of this. */
+static inline uint64_t ecgen_eight_bytes(const uint8_t *b)
+{
+    return ((uint64_t)b[0] << 56) | ((uint64_t)b[1] << 48) | ((uint64_t)b[2] << 40) | ((uint64_t)b[3] << 32) |
+           ((uint64_t)b[4] << 24) | ((uint64_t)b[5] << 16) | ((uint64_t)b[6] << 8) | b[7];
+}
+#endif
+
 ECGEN_NO_INLINE uint8_t ecgen_bytes_less(const uint8_t ECGEN_ANY *a, const uint8_t ECGEN_ANY *b, unsigned length)
     ECGEN_STACKED;
 ECGEN_NO_INLINE uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED;

@@ -203,7 +203,11 @@ class Model:
                 for operand in group.operands[:2]:
                     (bit, *others) = variables(operand) or (-1,)
                     # With a weight of one it is only the borrow into a wider word.
-                    if not others and bit in self.conditions and abs(operand[(bit,)]) > 1 and self.is_borrow(bit):
+                    if others or abs(operand.get((bit,), 0)) <= 1:
+                        continue
+                    # A carry serves as well, where it also carries in to cancel an addend of all ones.
+                    cancels = () in operand and (bit,) in group.operands[2]
+                    if cancels or (bit in self.conditions and self.is_borrow(bit)):
                         self.masks.add(bit)
             if group.node.op is Op.ITE:
                 self.conditions |= variables(group.operands[0])

@@ -8,7 +8,7 @@ from ecgen.fields.extension.arithmetic import ExtensionArithmetic
 from ecgen.fields.extension.products import Karatsuba, Product, Schoolbook
 from ecgen.fields.extension.square_strips import SquareStrips
 from ecgen.fields.extension.square_table import SquareTable
-from ecgen.fields.extension.toeplitz import Toeplitz
+from ecgen.fields.extension.toeplitz import Toeplitz, can_mirror
 from ecgen.fields.modular.candidates import reducers
 from ecgen.fields.modular.reducer import Reducer
 from ecgen.fields.scope import Scope, cheapest
@@ -40,6 +40,8 @@ def _register_products(field: ExtensionField, scope: Scope, looped: bool) -> lis
         return found
     if wish in (None, "karatsuba") and field.degree >= _KARATSUBA_COEFFICIENTS:
         found.append(partial(Toeplitz, field))
+        if can_mirror(field) and scope.word_bits == 16:
+            found.append(partial(Toeplitz, field, mirrored=True))
     if wish in (None, "square_table") and scope.options.may_index_by_secret:
         found.append(partial(SquareStrips, field, scope))
     return found

@@ -78,9 +78,9 @@ class Code:
     def swap(self, cell: Cell) -> None:
         self.emit("swap", 0, None, cell)
 
-    def multiply(self, source: Datum, target: Cell) -> None:
+    def multiply(self, source: Datum, target: Cell, source_bits: int = 16) -> None:
         self.emit("mulu", WORD, source, target)
-        self.instructions[-1].weight = 2 * source.bit_count() if isinstance(source, int) else 16
+        self.instructions[-1].weight = 2 * source.bit_count() if isinstance(source, int) else source_bits
 
     def copy(self, source: Datum | Memory, size: int, *, address: bool = False) -> Cell:
         cell = Cell(size, address=address)

@@ -13,10 +13,10 @@ from ecgen.targets.m68k.columns import long_sum
 from ecgen.targets.m68k.comb import WINDOW_BITS, carryless
 from ecgen.targets.m68k.divsteps import divsteps
 from ecgen.targets.m68k.instructions import ARGUMENTS, LONG, WORD, Area, Cell, Instruction, Memory, Part, ones
-from ecgen.targets.m68k.multiplier import Multiplier
+from ecgen.targets.m68k.multiplier import Multiplier, mark_pairs
 from ecgen.targets.m68k.narrow import NarrowSums
 from ecgen.targets.m68k.stores import hoist_stores
-from ecgen.targets.m68k.terms import split_terms
+from ecgen.targets.m68k.terms import Digit, complemented_value, digits, split_terms
 from ecgen.targets.m68k.values import Values, unaliased
 from ecgen.targets.shared.lifetimes import Lifetimes, may_overlap
 
@@ -46,6 +46,12 @@ class _Block:
         self.lifetimes = Lifetimes(block)
         self.sums = {op.result: split_terms(op) for op in block if isinstance(op, ops.Sum | ops.Montgomery)}
         self.values = Values(self.code, (term for terms in self.sums.values() for term in terms.linear))
+        complements = [
+            (digits(x)[0], Digit(op.result, 0))
+            for op in block
+            if isinstance(op, ops.Sum) and (x := complemented_value(op))
+        ]
+        mark_pairs(self.sums.values(), complements)
         self.multiplier = Multiplier(self.code, list(self.sums.values()), self.values.digit, options.constant_time)
         self.narrow = NarrowSums(self.values, self.multiplier)
         self.stores: dict[int, Place] = {}
@@ -114,6 +120,10 @@ class _Block:
     def _compute(self, op: ops.Computation) -> Number:
         code, number, count = self.code, self.values.number, digit_count(op.result.bound)
         match op:
+            case ops.Sum(_, (ones_term, _)) if x := complemented_value(op):
+                complement = code.copy(number(x)[0], WORD)
+                code.emit("eor", WORD, ones_term.x.bound, complement)
+                return [complement]
             case ops.Sum() | ops.Montgomery():
                 terms = self.sums[op.result]
                 return (

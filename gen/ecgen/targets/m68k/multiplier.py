@@ -3,10 +3,12 @@
 MULU takes 38 cycles, and 2 more for each set bit of its source. So every secret source serves as often as its
 complement does, and their set bits add up to a constant. The complement's products are not wasted, since
 x * y = 0xFFFF * y - ~x * y; only a source that serves an odd number of times costs an idle MULU.
+Where the kernel itself uses a value as often as its complement, nothing is left to do.
 """
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 
 from ecgen.targets.m68k.code import Code
 from ecgen.targets.m68k.instructions import WORD, Cell, Datum
@@ -52,11 +54,20 @@ def _pair_odd_sources(products: Sequence[Product]) -> None:
             _turn(product)
 
 
+def mark_pairs(sums: Iterable[Terms], complements: Iterable[tuple[Digit, Digit]]) -> None:
+    products = [product for terms in sums for product in terms.products]
+    uses = Counter(product.source for product in products)
+    paired = {digit for pair in complements if uses[pair[0]] == uses[pair[1]] for digit in pair}
+    for product in products:
+        product.paired = product.source in paired
+
+
 class Multiplier:
     """Serves the products of one block of operations, each once."""
 
     def __init__(self, code: Code, sums: Sequence[Terms], fetch: Callable[[Digit], Datum], constant_time: bool) -> None:
         self.code, self.fetch, self.constant_time = code, fetch, constant_time
+        sums = [replace(terms, products=[each for each in terms.products if not each.paired]) for terms in sums]
         sums = [terms for terms in sums if terms.products]
         products = [product for terms in sums for product in terms.products]
         if constant_time:
@@ -80,6 +91,10 @@ class Multiplier:
     def multiply(self, product: Product, target: Cell) -> None:
         """The target becomes other * source, or other * ~source."""
         code, source = self.code, product.source
+        if product.paired:
+            code.emit("move", WORD, self.fetch(product.other), target)
+            code.multiply(self.fetch(source), target, source.bound.bit_length())
+            return
         form = self._form(source, product.complemented)
         code.emit("move", WORD, self.fetch(product.other), target)
         code.multiply(form, target)

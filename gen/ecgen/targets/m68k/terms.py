@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ecgen.ir.ops import Montgomery, Sum, Term
+from ecgen.ir.ops import Montgomery, Op, Sum, Term
 from ecgen.ir.values import Constant, Span, Value, split_words
 from ecgen.targets.m68k.code import digit_count
 
@@ -35,6 +35,7 @@ class Product:
     column: int
     times: int = 1
     complemented: bool = False  # computed as 0xFFFF * other - ~source * other
+    paired: bool = False  # the kernel itself multiplies as often by the source's complement
 
 
 @dataclass
@@ -46,6 +47,14 @@ class Terms:
     steps: int  # Montgomery's, in digits
     count: int  # of columns, those steps included
     narrow: bool  # one register holds the whole sum
+
+
+def complemented_value(op: Op) -> Span | None:
+    """x, if the operation takes the one word x from a number that is all ones."""
+    match op:
+        case Sum(_, (Term(Constant(number, 1), None, 0, False), Term(Span(words=1) as x, None, 0, True))):
+            return x if x.bound <= number < 1 << 16 and number & number + 1 == 0 else None
+    return None
 
 
 def split_terms(op: Sum | Montgomery) -> Terms:

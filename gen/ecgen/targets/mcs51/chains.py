@@ -62,11 +62,17 @@ def modular_difference(
     return _add_masked(code, difference[:size], modulus)
 
 
-def modular_byte_sum(code: Code, x: Byte, y: Byte, modulus: int) -> list[Byte]:
-    """x + y, less the modulus if that is reached, for x < modulus. Adding 256 - modulus first sets C by that."""
+def modular_byte_sum(code: Code, x: Byte, y: Byte, modulus: int, lift: int) -> list[Byte]:
+    """A sum mod the modulus, given x + lift + y = that sum + 256 - modulus. x + lift fits a byte."""
     [total] = fresh(1)
-    code.combine("add", x, 256 - modulus)
-    code.emit("add", "a", y)
+    if lift:
+        code.combine("add", x, lift)
+        code.emit("add", "a", y)
+    else:
+        code.combine("add", x, y)
     code.store(total)
-    code.emit("cpl", "c")
-    return _add_masked(code, [total], [modulus])
+    # C is set if the sum reached the modulus. Then all ones and C add nothing; otherwise the modulus is added.
+    code.emit("subb", "a", "acc")
+    code.emit("orl", "a", modulus)
+    code.emit("addc", "a", total)
+    return [code.save()]

@@ -69,20 +69,26 @@ class _Lowering:
         for block in _blocks(digits):
             self.needed_until[block] = max(self.needed_until.get(block, 0), self.lifetimes.last_use[result])
 
-    def _byte_sum(self, position: int) -> tuple[Value, Byte, Byte, int] | None:
-        """The result, addends and modulus, if two bytes are added here only to be reduced by the next operation."""
+    def _byte_sum(self, position: int) -> tuple[Value, Byte, Byte, int, int] | None:
+        """The result, and `modular_byte_sum`'s arguments, if two bytes are added here only to be reduced next."""
         match self.block[position : position + 2]:
             case [
                 ops.Sum(
                     total,
-                    (ops.Term(Span(words=1) as x, None, 0, False), ops.Term(Span(words=1) as y, None, 0, False)),
+                    (
+                        ops.Term(Span(words=1) as x, None, 0, False),
+                        ops.Term(Span(words=1) as y, None, 0, False),
+                        *rest,
+                    ),
                     False,
                 ),
-                ops.ConditionalSubtract(result, reduced, modulus),
-            ] if reduced == Span(total, 0, 2) and self.lifetimes.last_use[total] == position + 1:
-                x, y = sorted((y, x), key=lambda span: span.bound >= modulus.number)
-                if x.bound < modulus.number < 256:
-                    return result, self.read(x)[0], self.read(y)[0], modulus.number
+                ops.ConditionalSubtract(result, reduced, Constant(modulus, 1)),
+            ] if reduced == Span(total, 0, total.words) and self.lifetimes.last_use[total] == position + 1:
+                x, y = sorted((x, y), key=lambda span: span.bound >= modulus)
+                if rest == [ops.Term(Constant(256 - modulus, 1), negative=True)]:
+                    return result, self.read(x)[0], self.read(y)[0], modulus, 0
+                if not rest and x.bound < modulus:
+                    return result, self.read(x)[0], self.read(y)[0], modulus, 256 - modulus
         return None
 
     def _load(self, op: ops.Load) -> list[Byte]:

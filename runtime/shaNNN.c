@@ -5,11 +5,23 @@
 
 /* Buffering and padding. The block is held as 32-bit words, so byte order plays no part. */
 
+/* Chains and padded keys move in these. Rounds that load vectors would stall on words that are just stored. */
+#if ECGEN_X86_VECTORS
+typedef uint32_t shaNNN_unit __attribute__((vector_size(16), aligned(4), may_alias));
+#define SHANNN_IN_EACH_WORD(word) {word, word, word, word}
+#else
+typedef uint32_t shaNNN_unit;
+#define SHANNN_IN_EACH_WORD(word) (word)
+#endif
+#define SHANNN_CHAIN_UNITS (4 * ECGEN_SHANNN_CHAIN_WORDS / sizeof(shaNNN_unit))
+
 void ecgen_shaNNN_init(ecgen_shaNNN_state ECGEN_RAM *state)
 {
+    const shaNNN_unit ECGEN_ROM *initial = (const shaNNN_unit ECGEN_ROM *)ecgen_shaNNN_initial;
     uint8_t i;
-    for (i = 0; i < ECGEN_SHANNN_CHAIN_WORDS; i++)
-        ((volatile uint32_t ECGEN_RAM *)state->chain)[i] = ecgen_shaNNN_initial[i];
+    ECGEN_UNROLL
+    for (i = 0; i < SHANNN_CHAIN_UNITS; i++)
+        ((volatile shaNNN_unit ECGEN_RAM *)state->chain)[i] = initial[i];
     state->pending = 0;
     state->bytes_low = 0;
     state->bytes_high = 0;
@@ -46,7 +58,13 @@ static uint8_t shaNNN_fill(ecgen_shaNNN_state ECGEN_RAM *state, const uint8_t *m
     }
 #endif
     /* Invariant of what follows: the block holds `used` bytes, of which the last i are from this message. */
-#if ECGEN_WORD_BITS >= 32
+#if ECGEN_WORD_BITS == 64
+    for (; i + 4 <= count; i += 4, used += 4, message += 4) {
+        const uint64_t both = ((uint64_t)word << 32) | SHANNN_WORD_AT(message);
+        state->block[used >> 2] = (uint32_t)(both >> (8 * (used & 3)));
+        word = (uint32_t)both;
+    }
+#elif ECGEN_WORD_BITS == 32
     for (; !(used & 3) && i + 4 <= count; i += 4, used += 4, message += 4)
         state->block[used >> 2] = SHANNN_WORD_AT(message);
 #endif
@@ -215,21 +233,26 @@ void ecgen_hmac_shaNNN_finish_as_key(ecgen_shaNNN_mac ECGEN_RAM *mac)
 
 #if ECGEN_SHANNN_MIDSTATES
 
-static void shaNNN_copy_chain(volatile uint32_t ECGEN_RAM *to, const uint32_t ECGEN_RAM *from)
+static void shaNNN_copy_chain(uint32_t ECGEN_RAM *to, const uint32_t ECGEN_RAM *from)
 {
     uint8_t i;
-    for (i = 0; i < ECGEN_SHANNN_CHAIN_WORDS; i++)
-        to[i] = from[i];
+    ECGEN_UNROLL
+    for (i = 0; i < SHANNN_CHAIN_UNITS; i++)
+        ((volatile shaNNN_unit ECGEN_RAM *)to)[i] = ((const shaNNN_unit ECGEN_RAM *)from)[i];
 }
 
-/* The key is as long as a digest. The chain is half a block, and no shorter than that. */
-static void shaNNN_pad_key(volatile uint32_t ECGEN_RAM *block, const uint32_t ECGEN_RAM *key, uint32_t pad)
+/* The key is as long as a digest. */
+static void shaNNN_pad_key(uint32_t ECGEN_RAM *block, const uint32_t ECGEN_RAM *key, uint32_t pad)
 {
+    volatile shaNNN_unit ECGEN_RAM *units = (shaNNN_unit ECGEN_RAM *)block;
+    const shaNNN_unit pads = SHANNN_IN_EACH_WORD(pad);
     uint8_t i;
-    for (i = 0; i < ECGEN_SHANNN_CHAIN_WORDS; i++) {
-        block[i] = i < ECGEN_SHANNN_BYTES / 4 ? key[i] ^ pad : pad;
-        block[i + ECGEN_SHANNN_CHAIN_WORDS] = pad;
-    }
+    ECGEN_UNROLL
+    for (i = 0; i < ECGEN_SHANNN_BYTES / sizeof pads; i++)
+        units[i] = ((const shaNNN_unit ECGEN_RAM *)key)[i] ^ pads;
+    ECGEN_UNROLL
+    for (; i < ECGEN_SHANNN_BLOCK_BYTES / sizeof pads; i++)
+        units[i] = pads;
 }
 
 /* Replaces a key with the chain after its padded block. */

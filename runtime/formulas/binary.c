@@ -94,11 +94,15 @@ void ecgen_ladder_start(ecgen_group ECGEN_RAM *s, const ecgen_affine ECGEN_RAM *
     ecgen_fe_copy(&s->q.z, &s->p.x);
 }
 
-/* 6M + 4S; 5M + 4S when b = 1. It holds for every m. */
-void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecgen_point ECGEN_RAM *doubled)
+/* All that the sum needs of the two points. It is the same whichever of them is doubled. */
+static void cross_products(ecgen_group ECGEN_RAM *s)
 {
-    ecgen_fe_mul(&s->t[0], &sum->x, &doubled->z);
-    ecgen_fe_mul(&s->t[1], &sum->z, &doubled->x);
+    ecgen_fe_mul(&s->t[0], &s->q.x, &s->p.z);
+    ecgen_fe_mul(&s->t[1], &s->q.z, &s->p.x);
+}
+
+static void finish_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecgen_point ECGEN_RAM *doubled)
+{
     ecgen_fe_sqr(&doubled->x, &doubled->x);
     ecgen_fe_sqr(&doubled->z, &doubled->z);
     ecgen_fe_add(&sum->z, &s->t[0], &s->t[1]);
@@ -116,10 +120,25 @@ void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecg
     ecgen_fe_add(&sum->x, &sum->x, &s->t[0]);
 }
 
+/* 6M + 4S; 5M + 4S when b = 1. It holds for every m. */
+void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecgen_point ECGEN_RAM *doubled)
+{
+    cross_products(s);
+    finish_step(s, sum, doubled);
+}
+
 void ecgen_ladder_swap(ecgen_group ECGEN_RAM *s)
 {
     ecgen_fe_swap(&s->p.x, &s->q.x, &s->flag);
     ecgen_fe_swap(&s->p.z, &s->q.z, &s->flag);
+}
+
+/* The longest chain starts at the cross products, so they do not wait for the swap. */
+void ecgen_ladder_rung(ecgen_group ECGEN_RAM *s)
+{
+    cross_products(s);
+    ecgen_ladder_swap(s);
+    finish_step(s, &s->q, &s->p);
 }
 
 /* y = (x_P + x) ((X1 + x_P Z1) (X2 + x_P Z2) + (x_P^2 + y_P) Z1 Z2) / (x_P Z1 Z2) + y_P, for finite p and q. */

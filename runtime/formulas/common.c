@@ -1,11 +1,13 @@
 /* The formulas that are the same for every equation and all coordinates. */
 #include "ecgen_internal.h"
 
+#if !ECGEN_BINARY_WEIERSTRASS /* binary.c has its own */
 void ecgen_ladder_rung(ecgen_group ECGEN_RAM *s)
 {
     ecgen_ladder_swap(s);
     ecgen_ladder_step(s, &s->q, &s->p);
 }
+#endif
 
 void ecgen_divide_by_z(ecgen_group ECGEN_RAM *s)
 {

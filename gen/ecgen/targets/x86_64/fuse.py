@@ -4,17 +4,18 @@ Each kernel keeps its own instructions and dataflow. The prover relies on that: 
 the very expressions that the proved kernels build when called in turn.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from ecgen.ir.formula import Formula
 from ecgen.ir.values import Buffer
 from ecgen.targets.x86_64 import forms
 from ecgen.targets.x86_64.allocate import allocate
-from ecgen.targets.x86_64.code import Address, Code, Fetch, Instruction, Put, Virtual
+from ecgen.targets.x86_64.code import Address, Code, Fetch, Instruction, Put, Step, Virtual
 from ecgen.targets.x86_64.forms import VECTOR, WIDE
 from ecgen.targets.x86_64.listing import Listing
 from ecgen.targets.x86_64.lower import Path
+from ecgen.targets.x86_64.overlap import overlap
 from ecgen.targets.x86_64.schedule import Group, Task, Timing, Version, in_two_halves, single_assignment
 
 _THROUGH_MEMORY = 9  # cycles of a kernel's latency that are its loads and stores
@@ -41,18 +42,23 @@ def fuse(formula: Formula, paths: Mapping[str, Path], vex: bool, paired: bool) -
     timings = {
         name: Timing(path.listing.throughput - 1, path.latency - _THROUGH_MEMORY) for name, path in paths.items()
     }
-    groups: Sequence[Group] = [(task,) for task in tasks]
-    if paired and formula.is_twice:
-        groups = list(zip(tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :], strict=True))
-    elif paired:
-        groups = in_two_halves(tasks, timings)
-    splice = _Splice(formula.state, paths, paired)
-    splice.fetch_inputs(tasks)
-    for group in groups:
-        splice.inline(group, final)
-    listing = allocate((formula.state,), (), splice.code.live_steps(), vex)
-    if paired:
-        listing.add("vzeroupper", "", "vector")
+
+    def spliced(groups: Iterable[Group]) -> list[Step]:
+        splice = _Splice(formula.state, paths, paired)
+        splice.fetch_inputs(tasks)
+        for group in groups:
+            splice.inline(group, final)
+        return splice.code.live_steps()
+
+    if not paired:
+        return allocate((formula.state,), (), spliced((task,) for task in tasks), vex)
+    if formula.is_twice:  # it keeps the multiplier busy as it is
+        steps = spliced(zip(tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :], strict=True))
+    else:
+        candidates = (overlap(spliced(groups)) for groups in in_two_halves(tasks, timings))
+        steps = min(candidates, key=lambda candidate: candidate.cycles).steps
+    listing = allocate((formula.state,), (), steps, vex)
+    listing.add("vzeroupper", "", "vector")
     return listing
 
 

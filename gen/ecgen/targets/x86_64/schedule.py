@@ -8,7 +8,7 @@ from itertools import permutations
 from ecgen.ir.formula import Formula, KernelCall, Member
 from ecgen.ir.values import Buffer
 
-_ATTEMPTS = 120
+_ATTEMPTS, _FINALISTS = 120, 8
 _JITTER_CYCLES = 14  # how far chance may overrule the greedy choice
 _CROSSING_CYCLES = 3
 
@@ -50,10 +50,11 @@ def single_assignment(formula: Formula) -> tuple[list[Task], set[Version]]:
     return tasks, written & set(current.values())
 
 
-def in_two_halves(tasks: Sequence[Task], timings: Mapping[str, Timing]) -> list[Group]:
-    """The best of a fixed series of greedy attempts, so every build finds the same."""
+def in_two_halves(tasks: Sequence[Task], timings: Mapping[str, Timing]) -> list[list[Group]]:
+    """The best few of a fixed series of greedy attempts, so every build finds the same."""
     chance = random.Random(0)
-    return min((_Attempt(tasks, timings, chance) for _ in range(_ATTEMPTS)), key=lambda attempt: attempt.cost).groups
+    attempts = sorted((_Attempt(tasks, timings, chance) for _ in range(_ATTEMPTS)), key=lambda attempt: attempt.cost)
+    return [attempt.groups for attempt in attempts[:_FINALISTS]]
 
 
 class _Attempt:

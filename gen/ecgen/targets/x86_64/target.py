@@ -101,7 +101,7 @@ class X86Target(Target, Fusing):
             assert isinstance(routine.code, Listing)
             contract: tuple[str, ...] = (f"The calls of ecgen_{routine.formula.name}, inlined.",)
             if routine.needs & VPCLMUL:
-                contract += ("Where a comment names two, one runs in each half of the registers.",)
+                contract += ("A comment marks where a call begins. Where it names two, one runs in each half.",)
             functions.append(
                 Function(routine.name, contract, (routine.formula.state,), [(routine.needs, routine.code)])
             )

@@ -135,24 +135,24 @@ void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned co
         scan_sse2(x, y, table, count, index);
 }
 
-__attribute__((target("avx2"))) static void scan_niels_avx2(ecgen_point *to, const ecgen_point *table, unsigned count,
-                                                            uint32_t index)
+__attribute__((target("avx2"))) static void scan_points_avx2(ecgen_point *to, const ecgen_point *table, unsigned count,
+                                                             uint32_t index)
 {
     SCAN(widest_vector, 3, &to->x, &to->y, &to->z)
 }
 
-static void scan_niels_sse2(ecgen_point *to, const ecgen_point *table, unsigned count, uint32_t index)
+static void scan_points_sse2(ecgen_point *to, const ecgen_point *table, unsigned count, uint32_t index)
 {
     SCAN(sse2_vector, 3, &to->x, &to->y, &to->z)
 }
 
 /* As ecgen_scan, for entries of three elements. */
-void ecgen_scan_niels(ecgen_point *to, const ecgen_point *table, unsigned count, uint8_t index)
+void ecgen_scan_points(ecgen_point *to, const ecgen_point *table, unsigned count, uint8_t index)
 {
     if (ecgen_cpu_features() & CPU_AVX2)
-        scan_niels_avx2(to, table, count, index);
+        scan_points_avx2(to, table, count, index);
     else
-        scan_niels_sse2(to, table, count, index);
+        scan_points_sse2(to, table, count, index);
 }
 
 #else
@@ -176,7 +176,7 @@ void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine
 }
 
 /* As ecgen_scan, for entries of three elements. */
-void ecgen_scan_niels(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count, uint8_t index)
+void ecgen_scan_points(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count, uint8_t index)
     ECGEN_STACKED
 {
     unsigned i, j;

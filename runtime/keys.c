@@ -144,6 +144,13 @@ void ecgen_find_y_var(ecgen_workspace ECGEN_RAM *w, uint8_t sign_bit) ECGEN_STAC
 /* The subgroup of a binary curve with cofactor 2 or 4: the points that can be halved once or twice.
    A point can be halved if and only if x and a have the same trace, and a's is 1 just when the cofactor is 2. */
 
+static inline uint8_t parity_of(uint8_t bits)
+{
+    bits ^= bits >> 4;
+    bits ^= bits >> 2;
+    return (bits ^ (bits >> 1)) & 1;
+}
+
 /* Returns the trace of a, and gives its bytes at the start of `number`. The trace is linear, so a mask finds it. */
 static uint8_t trace_of(ecgen_workspace ECGEN_RAM *w, const ecgen_fe ECGEN_RAM *a) ECGEN_STACKED
 {
@@ -153,12 +160,29 @@ static uint8_t trace_of(ecgen_workspace ECGEN_RAM *w, const ecgen_fe ECGEN_RAM *
     /* Invariant: the parity of `bits` is the trace of the first i bytes. */
     for (i = 0; i < ECGEN_FIELD_BYTES; i++)
         bits ^= w->number[i] & ecgen_trace_mask[i];
-    bits ^= bits >> 4;
-    bits ^= bits >> 2;
-    return (bits ^ (bits >> 1)) & 1;
+    return parity_of(bits);
 }
 
 #define COEFFICIENT(i) ((w->number[ECGEN_FIELD_BYTES - 1 - ((i) >> 3)] >> ((i) & 7)) & 1u)
+
+#if ECGEN_WORD_BITS == 64
+/* Needs the bytes of x at the start of `number`. Returns its coefficients i to i + 7, with i in bit 0. */
+static unsigned eight_coefficients(const ecgen_workspace *w, unsigned i)
+{
+    const uint8_t *last = w->number + (ECGEN_FIELD_BYTES - 1);
+    const unsigned both = ((unsigned)*(last - ((i + 7) >> 3)) << 8) | *(last - (i >> 3));
+    return (both >> (i & 7)) & 0xff;
+}
+
+/* The parity of a[0] b[7] + a[1] b[6] + ... + a[7] b[0], for the bits of two bytes, is that of the result. */
+static unsigned crosswise(unsigned a, unsigned b)
+{
+    b = ((b & 0x0f) << 4) | (b >> 4);
+    b = ((b & 0x33) << 2) | ((b >> 2) & 0x33);
+    b = ((b & 0x55) << 1) | ((b >> 1) & 0x55);
+    return a & b;
+}
+#endif
 
 /* Needs the bytes of x, of trace 0, at the start of `number`. Returns the sum of the products of pairs of its
    conjugates. That is half the trace of x^2, taken over the integers mod 4: half the sum of x[i] x[j] p[i + j], where
@@ -180,7 +204,16 @@ static uint8_t second_trace_var(const ecgen_workspace ECGEN_RAM *w) ECGEN_STACKE
             sum += p;
 #endif
         if (p & 1) { /* each i < j comes twice, so an even p[k] adds nothing */
-            for (i = k < ECGEN_FIELD_DEGREE ? 0 : k - (ECGEN_FIELD_DEGREE - 1); i + i < k; i++)
+            i = k < ECGEN_FIELD_DEGREE ? 0 : k - (ECGEN_FIELD_DEGREE - 1);
+#if ECGEN_WORD_BITS == 64
+            {
+                unsigned products = 0;
+                for (; 2 * (i + 7) < k; i += 8)
+                    products ^= crosswise(eight_coefficients(w, i), eight_coefficients(w, k - i - 7));
+                sum += (unsigned)parity_of((uint8_t)products) << 1;
+            }
+#endif
+            for (; i + i < k; i++)
                 sum += (COEFFICIENT(i) & COEFFICIENT(k - i)) << 1;
         }
     }

@@ -183,12 +183,50 @@ static void take_top_digit(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECGEN
 /* As two sums side by side, in windows of four digits. The second takes the lowest TAU_LOWER_DIGITS, and the first the
    others, with the top digit. Neither is long enough to meet an exception. */
 
-/* As ecgen_window_get, for either set of registers. */
+/* Needs p. Gives `to` = tau^2 p, and q = -p. Overwrites p. */
+static void spread_digits(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *to) ECGEN_STACKED
+{
+    ecgen_copy_point(&s->q, &s->p);
+    ecgen_multiple_negate_if(s, 1);
+    ecgen_frobenius(s);
+    ecgen_frobenius(s);
+    ecgen_copy_point(to, &s->p);
+}
+
+/* Needs first.q in seed form. Gives the table's seed and `points`, in five pairs of additions. Overwrites the pair.
+   With A = (tau - 1) seed and B = (tau + 1) seed, the entries are tau^2 A and then tau^2 B, each plus -B, -A, A, B. */
+static void build_tau_points(ecgen_pair ECGEN_RAM *pair, ecgen_multiples ECGEN_RAM *table) ECGEN_STACKED
+{
+    ecgen_group ECGEN_RAM *first = &pair->first, *second = &pair->second;
+    unsigned i;
+    ecgen_multiples_start(first, table);
+    ecgen_copy_point(&second->q, &first->q);
+    ecgen_multiple_negate_if(first, 1);
+    ecgen_frobenius(first);
+    ecgen_copy_point(&second->p, &first->p);
+    ecgen_add_chudnovsky_twice(pair);
+    spread_digits(first, &table->points[3]);
+    spread_digits(second, &table->points[7]);
+    /* Invariant: the q are A and B, or for an even i their negatives. A half of the table that is not finished has
+       tau^2 A or tau^2 B as its last entry. */
+    for (i = 0; i < 4; i++) {
+        ecgen_point ECGEN_RAM *half = table->points + 4 * (i >> 1);
+        const unsigned is_plus = i & 1;
+        ecgen_copy_point(&first->p, &half[3]);
+        ecgen_copy_point(&second->p, &half[3]);
+        ecgen_add_chudnovsky_twice(pair);
+        ecgen_copy_point(&half[is_plus ? 2 : 1], &first->p);
+        ecgen_copy_point(&half[is_plus ? 3 : 0], &second->p);
+        ecgen_multiple_negate_if(first, 1);
+        ecgen_multiple_negate_if(second, 1);
+    }
+}
+
+/* As ecgen_window_get, from the table's `points`, for either set of registers. */
 static void window_get_into(ecgen_workspace ECGEN_RAM *w, unsigned top, ecgen_group ECGEN_RAM *s) ECGEN_STACKED
 {
     const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_WINDOW_TEETH, 1);
-    ecgen_scan(&s->q.x, &s->q.y, w->multiples->xy, ECGEN_WINDOW_ENTRIES, index);
-    ecgen_scan(&s->q.z, &s->t[0], w->multiples->extra, ECGEN_WINDOW_ENTRIES, index);
+    ecgen_scan_points(&s->q, w->multiples->points, ECGEN_WINDOW_ENTRIES, index);
     ecgen_multiple_negate_if(s, ECGEN_IS_MINUS(w->number, top));
 }
 
@@ -215,10 +253,9 @@ static void add_tau_windows(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
     /* Invariant: each sum lacks its lowest `left` digits. */
     for (; left; left -= ECGEN_WINDOW_TEETH) {
         ECGEN_TICK();
-        ecgen_frobenius_fourth_twice(pair);
         window_get_into(w, ECGEN_TAU_LOWER_DIGITS + left - 1, &pair->first);
         window_get_into(w, left - 1, &pair->second);
-        ecgen_add_chudnovsky_twice(pair);
+        ecgen_tau_window_twice(pair);
     }
     frobenius_far(&pair->first);
     ecgen_join_pair(pair);
@@ -236,11 +273,13 @@ void ecgen_tau_sum(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #endif
     ecgen_get(s, &w->base);
     ecgen_to_seed_form(s);
-    build_tau_table(s, w->multiples);
-    take_top_digit(s, w->multiples, top_digit);
 #if ECGEN_TAU_LOWER_DIGITS
+    build_tau_points(&w->phase.pair, w->multiples);
+    take_top_digit(s, w->multiples, top_digit);
     add_tau_windows(w);
 #else
+    build_tau_table(s, w->multiples);
+    take_top_digit(s, w->multiples, top_digit);
     /* Invariant: tau^left p = base times the sum of the digits from `left` up. */
     for (left = ECGEN_WINDOW_DIGITS; left; left -= ECGEN_WINDOW_TEETH) {
         uint8_t i;

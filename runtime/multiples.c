@@ -49,9 +49,13 @@ void ecgen_multiples_seed(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECGEN_
 /* Needs the seed or an entry in q. Gives q = -q if `negative`, which may be secret. */
 void ecgen_multiple_negate_if(ecgen_group ECGEN_RAM *s, uint8_t negative) ECGEN_STACKED
 {
+#if ECGEN_WORD_BITS == 64
+    ecgen_add_to_slope_if(s, &s->q.z, negative);
+#else
     ecgen_negate_multiple(s);
     s->flag = negative;
     ecgen_fe_select(&s->q.y, &s->q.y, &s->t[0], &s->flag);
+#endif
 }
 #endif
 

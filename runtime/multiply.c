@@ -253,7 +253,7 @@ static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_
     const void ECGEN_ROM *entry = (const uint8_t ECGEN_ROM *)block + ecgen_entry_offset(index);
     ecgen_get_niels(&w->phase.group, entry);
 #else
-    ecgen_scan_niels(&w->phase.group.q, block, COMB_ENTRIES, index);
+    ecgen_scan_points(&w->phase.group.q, block, COMB_ENTRIES, index);
 #endif
     w->phase.group.flag = ECGEN_IS_MINUS(w->number, top);
 }

@@ -60,12 +60,7 @@ void ecgen_take(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED
 void ecgen_negate_if(ecgen_group ECGEN_RAM *s, uint8_t negative) ECGEN_STACKED
 {
 #if ECGEN_LAMBDA && ECGEN_WORD_BITS == 64
-    /* This is ecgen_negate, by words: the slope gains 1. Here three calls would take longer than the work. */
-    ecgen_word mask = (ecgen_word)0 - negative;
-    unsigned i;
-    ECGEN_HIDE(ecgen_word, mask);
-    for (i = 0; i < ECGEN_FE_WORDS; i++)
-        s->q.y.word[i] ^= ecgen_one.word[i] & mask;
+    ecgen_add_to_slope_if(s, &ecgen_one, negative);
 #else
     ecgen_negate(s);
     s->flag = negative;

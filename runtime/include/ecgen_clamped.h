@@ -32,8 +32,6 @@ ECGEN_NO_INLINE void ecgen_ratio_from_y(ecgen_group ECGEN_RAM *s);
 /* A comb in Niels form. */
 
 ECGEN_NO_INLINE void ecgen_get_niels(ecgen_group ECGEN_RAM *s, const ecgen_point ECGEN_ROM *entry) ECGEN_STACKED;
-ECGEN_NO_INLINE void ecgen_scan_niels(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count,
-                                      uint8_t index) ECGEN_STACKED;
 #endif
 
 /* Keys. */

@@ -73,7 +73,7 @@ ECGEN_NO_INLINE void ecgen_compare_x(ecgen_group ECGEN_RAM *s);
 /* The formulas of these names, on both sets of registers. */
 ECGEN_NO_INLINE void ecgen_add_affine_twice(ecgen_pair ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_add_chudnovsky_twice(ecgen_pair ECGEN_RAM *s);
-ECGEN_NO_INLINE void ecgen_frobenius_fourth_twice(ecgen_pair ECGEN_RAM *s);
+ECGEN_NO_INLINE void ecgen_tau_window_twice(ecgen_pair ECGEN_RAM *s);
 #endif
 
 /* Needs t[0] = 1 / p.z. Gives p.x and p.y in table form, and keeps t[2] and t[3]. */
@@ -187,6 +187,17 @@ typedef ecgen_affine ecgen_comb_entry;
 /* Only the windows of these lowest digits can meet infinity or an equal x. */
 #define ECGEN_GUARDED_DIGITS (ECGEN_WINDOW_GUARDED * ECGEN_WINDOW_TEETH)
 
+/* Gives q.y = q.y + unit if `chosen`, which may be secret. With 1 for the unit, or with z, that negates q.
+   It works by words: here the calls of a formula and a selection would take longer than the work. */
+static inline void ecgen_add_to_slope_if(ecgen_group *s, const ecgen_fe *unit, uint8_t chosen)
+{
+    ecgen_word mask = (ecgen_word)0 - chosen;
+    unsigned i;
+    ECGEN_HIDE(ecgen_word, mask);
+    for (i = 0; i < ECGEN_FE_WORDS; i++)
+        s->q.y.word[i] ^= unit->word[i] & mask;
+}
+
 ECGEN_NO_INLINE uint8_t ecgen_is_zero(ecgen_group ECGEN_RAM *s, const ecgen_fe ECGEN_RAM *a) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_point_select(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *to,
                                         const ecgen_point ECGEN_RAM *from, uint8_t chosen) ECGEN_STACKED;
@@ -203,6 +214,7 @@ ECGEN_NO_INLINE void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, uint8_t
     ECGEN_STACKED;
 
 #if ECGEN_PAIRED
+void ecgen_copy_point(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_RAM *from) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED;
 #endif
 
@@ -217,6 +229,8 @@ ECGEN_NO_INLINE size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED;
 #endif
 ECGEN_NO_INLINE void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table,
                                 unsigned count, uint8_t index) ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_scan_points(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count,
+                                       uint8_t index) ECGEN_STACKED;
 
 #if ECGEN_MULTIPLES
 ECGEN_NO_INLINE void ecgen_multiples_load(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECGEN_RAM *table, uint8_t i)

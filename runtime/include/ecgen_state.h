@@ -169,6 +169,9 @@ typedef struct {
     ecgen_fe z[ECGEN_MULTIPLES];
     ecgen_affine extra[ECGEN_MULTIPLES]; /* powers of z, or its running products */
 #endif
+#if ECGEN_TAU_LOWER_DIGITS
+    ecgen_point points[ECGEN_MULTIPLES]; /* the entries for two sums side by side, where one scan reads them */
+#endif
 } ecgen_multiples;
 #endif
 

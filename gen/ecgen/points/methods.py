@@ -196,7 +196,7 @@ class _Chooser:
             yield method
             if c.can_pair and teeth == PAIRED_TEETH and ring.can_pair:
                 spared = c.spared_by_pairing(digits // teeth * (c.table_addition + c.formula("frobenius_fourth")))
-                twice = ("add_chudnovsky_twice", "frobenius_fourth_twice")
+                twice = ("add_chudnovsky_twice", "tau_window_twice")
                 # Raising the upper sum to its place takes about as long as an inversion.
                 yield replace(method, cost=cost - spared + c.of(inv=1), fused=method.fused + twice, paired=True)
 

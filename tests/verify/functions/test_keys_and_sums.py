@@ -87,7 +87,7 @@ FAULTS = {
     ],
     "koblitz": [
         ("solve_quadratic_var", "solve_quadratic_var", r"i = 0; i <", "i = 1; i <"),
-        ("trace_of", "trace_of", r"bits \^= bits >> 4;", "bits ^= (bits | w->number[0]) >> 4;"),
+        ("trace_of", "trace_of", r"parity_of\(bits\)", "parity_of(bits | w->number[0] >> 4)"),
         ("second_trace_var", "second_trace_var", r"i \+ i < k", "i + i + 2 < k"),
         ("in_subgroup_var", "_in_subgroup_var", r"== of_y", ">= of_y"),
         ("divide_by_tau", "divide_by_tau", r"carry1 = positive", "carry1 = positive | (rho1[0] == 0x1234567)"),
@@ -116,7 +116,7 @@ HARMLESS = {
         ("interleave_var", "_interleave_var", r"if \(!of_g && !of_q\)\s*continue;", ""),
     ],
     "koblitz": [
-        ("trace_of", "trace_of", r"bits \^= bits >> 4;", "bits = (uint8_t)((bits >> 4) ^ (bits & 15));"),
+        ("trace_of", "parity_of", r"bits \^= bits >> 4;", "bits = (uint8_t)((bits >> 4) ^ (bits & 15));"),
         ("tau_sum", "_tau_sum", r"left > \w+_GUARDED_DIGITS", "0"),
     ],
 }

@@ -146,7 +146,7 @@ _FAULTS = [
     ("entries with z", "window_get", r"i \^ index", "i", "window_get"),
     ("entries with z", "odd_multiples", r"\(upper - 1\), 1", "(upper - 1), 0", "odd_multiples 4"),
     ("entries with z", "entry_offset", r"step \+= step;", "", "entry_offset"),
-    ("x only", "negate_if", r"\^= e_one", "|= e_one", "negate_if"),
+    ("x only", "negate_if", r"e_one, negative", "e_one, 1", "negate_if"),
     ("leaky", "double_and_add_var", r"if \(e_is_zero\(s, &s->p.y\)\)", "if (0)", "double_and_add_var"),
     ("leaky", "rooij_divide", r"digit >= divisor", "digit > divisor", "rooij_divide"),
     ("leaky", "rooij_largest", r"most = w[^;]*;", "", "rooij_largest"),

@@ -1,6 +1,6 @@
 """Sums with no exception, signed digits, and tables made at run time. Mere copies are executed."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import z3
 
@@ -32,7 +32,6 @@ from ecgen_verify.functions.points.forms import (
     NIELS,
     SCALED,
     TABLE,
-    Element,
     any_element,
     given_point,
     gives_point,
@@ -123,8 +122,8 @@ def scan(c: Call, x: Place, y: Place, table: Place, count: Number, index: Number
     _scans(c, (x, y), table, count, index)
 
 
-@contract("scan_niels", weight=1)
-def scan_niels(c: Call, to: Place, table: Place, count: Number, index: Number) -> None:
+@contract("scan_points", weight=1)
+def scan_points(c: Call, to: Place, table: Place, count: Number, index: Number) -> None:
     _scans(c, _elements_of(to), table, count, index)
 
 
@@ -137,16 +136,24 @@ def _form_to_negate(c: Call, s: Place) -> Form:
     return TABLE if point_of(c, TABLE, [c.get(s.q.x, ELEMENT), c.get(s.q.y, ELEMENT)]) else forms[-1]
 
 
-def _read_slope_from_words(c: Call, s: Place, point: Point, x: Element, words: Term) -> None:
-    """For code that works on the words itself. In a binary field the stored form of a sum is the exclusive or of the
-    stored forms, and the slope x + y/x of a point's negative is greater by 1."""
-    one = c.constant("one")
-    c.compare(one, 1, ELEMENT)
-    for change, result in ((0, point), (c.get(one, WORDS), -point)):
-        if c.follows(c.get(s.q.y, WORDS) == words ^ change):
-            c.put(s.q.y, slope := any_element(c), ELEMENT)
-            record(c, TABLE, (x, slope), result)
+def _follow_slope_in_words(c: Call, s: Place, form: Form, point: Point) -> Callable[[], None]:
+    """For code that works on the words itself; call the result after it. In a binary field the stored form of a sum is
+    the exclusive or of the stored forms. The slope x + y/x of a point's negative is greater by 1, which scaled is z."""
+    x, *z = (c.get(place, ELEMENT) for place in ([s.q.x, s.q.z] if form is SCALED else [s.q.x]))
+    if form is TABLE:
+        c.compare(c.constant("one"), 1, ELEMENT)
+    words, unit = c.get(s.q.y, WORDS), c.get(s.q.z if form is SCALED else c.constant("one"), WORDS)
+
+    def read_slope() -> None:
+        if (c.peek(s.q.y) or [None])[0] is ELEMENT:
             return
+        for change, result in ((0, point), (unit, -point)):
+            if c.follows(c.get(s.q.y, WORDS) == words ^ change):
+                c.put(s.q.y, slope := any_element(c), ELEMENT)
+                record(c, form, (x, slope, *z), result)
+                return
+
+    return read_slope
 
 
 @weierstrass_contract("negate_if", "negate_if_var", "multiple_negate_if")
@@ -157,11 +164,11 @@ def negate_if(c: Call, s: Place, negative: Number) -> None:
         c.needs(at_most(negative, 1), "the flag is 0 or 1")
     sign = flag_as_sum(c, c.split(negative) if c.proving else negative) * -2 + 1
     c.overwrites(s.q.x, s.q.y, *scratch(s))
-    has_slope = c.proving and form is TABLE and c.build.setting("LAMBDA")
-    before = (c.get(s.q.x, ELEMENT), c.get(s.q.y, WORDS)) if has_slope else None
+    has_slope = c.proving and form in (TABLE, SCALED) and c.build.setting("LAMBDA")
+    read_slope = _follow_slope_in_words(c, s, form, point) if has_slope else None
     c.run()
-    if before is not None and (c.peek(s.q.y) or [None])[0] is not ELEMENT:
-        _read_slope_from_words(c, s, point, *before)
+    if read_slope:
+        read_slope()
     gives_point(c, form, s.q, point.times(sign), kept=[2])
 
 
@@ -284,7 +291,11 @@ def odd_multiples(c: Call, s: Place, table: Place, count: Number) -> None:
 @contract("window_get", "window_get_into")
 def window_get(c: Call, w: Place, top: Number, *into: Place) -> None:
     s, teeth = into[0] if into else w.phase.group, c.build.setting("WINDOW_TEETH")
-    digits, entries = c.given(w.number, BYTES), given_table(c, w.multiples[0], 1 << (teeth - 1))
+    digits, table, count = c.given(w.number, BYTES), w.multiples[0], 1 << (teeth - 1)
+    if into:
+        entries = [given_point(c, SCALED, table.points[i], finite=True) for i in range(count)]
+    else:
+        entries = given_table(c, table, count)
     _needs_teeth(c, top, teeth, 1)
     index_and_sign = z3.Concat(signed_index(digits, top, teeth, 1), bit_of(digits, top + 1))
     point = chosen_point(c, index_and_sign, lambda each: entries[each >> 1] if each & 1 else -entries[each >> 1])

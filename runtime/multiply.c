@@ -190,7 +190,7 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define COMB_ENTRIES      (1u << (ECGEN_COMB_TEETH - 1))
 #define COMB_BLOCK_DIGITS (ECGEN_COMB_TEETH * ECGEN_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((ECGEN_COMB_TEETH - 1) * ECGEN_COMB_TOOTH_STRIDE)
-#define COMB_TERMS        ((ECGEN_COMB_BLOCKS + 1) / 2 * ECGEN_COMB_COLUMNS)
+#define COMB_TERMS ((ECGEN_COMB_BLOCKS + ECGEN_COMB_TERM_BLOCKS - 1) / ECGEN_COMB_TERM_BLOCKS * ECGEN_COMB_COLUMNS)
 
 #if ECGEN_COMB_PAIRED
 
@@ -272,10 +272,10 @@ static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_
 }
 #endif
 
-#if ECGEN_COMB_COUPLED
+#if ECGEN_COMB_TERM_BLOCKS > 1
 
 /* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`.
-   A term is the sum of two neighbouring blocks' entries, or the entry of a last block that is left over. */
+   A term is the sum of the entries of COMB_TERM_BLOCKS neighbouring blocks, or of those that are left over. */
 void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 {
     ecgen_group ECGEN_RAM *s = &w->phase.group;
@@ -292,6 +292,17 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
         }
         ECGEN_TICK();
         comb_get(w, block, top);
+#if ECGEN_COMB_AFFINE_TERMS
+        /* Invariant: q is the sum of this column's entries, up to that of `block`. */
+        while (top + COMB_BLOCK_DIGITS < ECGEN_COMB_DIGITS) {
+            ecgen_hold(s);
+            block += COMB_ENTRIES;
+            top += COMB_BLOCK_DIGITS;
+            ECGEN_TICK();
+            comb_get(w, block, top);
+            ecgen_couple_affine(s);
+        }
+#else
         if (top + COMB_BLOCK_DIGITS < ECGEN_COMB_DIGITS) {
             ecgen_hold(s);
             block += COMB_ENTRIES;
@@ -300,6 +311,7 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
             ecgen_couple(s);
             source = ECGEN_FROM_COUPLE;
         }
+#endif
         if (left == COMB_TERMS)
             ecgen_take(s, source);
 #if ECGEN_COMB_GUARDED

@@ -178,6 +178,21 @@ void ecgen_couple(ecgen_group ECGEN_RAM *s)
     ecgen_fe_sub(&s->q.y, &s->t[1], &s->t[2]); /* R (V - X') - y H^3 */
 }
 
+/* I + 2M + S. Where an inversion costs under about seven products, that is less than adding either point to p. */
+void ecgen_couple_affine(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_sub(&s->t[1], &s->zz, &s->q.x);
+    ecgen_fe_sub(&s->t[0], &s->zzz, &s->q.y);
+    ecgen_fe_inv(&s->t[1], &s->t[1]);
+    ecgen_fe_mul(&s->t[1], &s->t[1], &s->t[0]); /* the slope */
+    ecgen_fe_sqr(&s->t[0], &s->t[1]);
+    ecgen_fe_sub(&s->t[0], &s->t[0], &s->zz);
+    ecgen_fe_sub(&s->q.x, &s->t[0], &s->q.x);
+    ecgen_fe_sub(&s->t[0], &s->zz, &s->q.x);
+    ecgen_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+    ecgen_fe_sub(&s->q.y, &s->t[0], &s->zzz);
+}
+
 /* 13M + 5S, after Longa and Miri, "New composite operations and precomputation scheme for elliptic curve
    cryptosystems over prime fields". 2p + q is (p + q) + p, and the first sum leaves p over its own Z for free. */
 void ecgen_double_add_affine(ecgen_group ECGEN_RAM *s)

@@ -56,6 +56,8 @@ ECGEN_NO_INLINE void ecgen_double_add_chudnovsky(ecgen_group ECGEN_RAM *s);
 /* Needs x and y in q, and those of a point with another x in zz and zzz. Gives q = their sum, with its own z, zz and
    zzz. */
 ECGEN_NO_INLINE void ecgen_couple(ecgen_group ECGEN_RAM *s);
+/* Needs the same. Gives q = their sum, as x and y. */
+ECGEN_NO_INLINE void ecgen_couple_affine(ecgen_group ECGEN_RAM *s);
 /* Gives zz = q.z^2 and zzz = q.z^3. */
 void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s);
 /* Gives p = tau p. */

@@ -19,6 +19,7 @@ class Comb:
     windowed: bool = False  # a window's teeth are adjacent; a comb's columns are
     niels: bool = False  # an entry is in Niels form, which spares its addition two products
     coupled: bool = False  # in a column, the entries of each two blocks are summed before they are added
+    secretly_summed: int = 0  # for a secret scalar, the entries of this many blocks are, if it is not 0
 
     @property
     def entry_elements(self) -> int:
@@ -47,6 +48,11 @@ class Comb:
     @property
     def couples(self) -> int:
         return self.blocks // 2 * self.columns if self.coupled else 0
+
+    @property
+    def term_blocks(self) -> int:
+        """How many blocks' entries make one term of the sum, for a secret scalar."""
+        return self.secretly_summed or 1 + self.coupled
 
     @property
     def tooth_stride(self) -> int:
@@ -83,15 +89,27 @@ class Comb:
         times an odd number, which must be below the order."""
         return self.blocks > 1 and sum(self.tooth_weights()) * (1 + 2 ** (self.teeth * self.columns)) < order
 
+    def _terms(self) -> list[list[int]]:
+        """In the order of adding, each term's entries, as masks of their digits."""
+        entries = [sum(self.tooth_weights()) << (block * self.teeth * self.columns) for block in range(self.blocks)]
+        return [
+            [entry << (column * self.column_stride) for entry in entries[block : block + self.term_blocks]]
+            for column in reversed(range(self.columns))
+            for block in range(0, self.blocks, self.term_blocks)
+        ]
+
+    def terms_are_plain(self, order: int) -> bool:
+        """Whether no scalar makes an addition within a term meet an equal x."""
+        return not any(
+            self._can_cancel(sum(term[:count]), term[count], sign, order)
+            for term in self._terms()
+            for count in range(1, len(term))
+            for sign in (1, -1)
+        )
+
     def guarded(self, order: int) -> int:
         """How many additions there are from the first that can meet an equal x to the end."""
-        entries = [sum(self.tooth_weights()) << (block * self.teeth * self.columns) for block in range(self.blocks)]
-        together = 2 if self.coupled else 1
-        steps = [
-            sum(entries[block : block + together]) << (column * self.column_stride)
-            for column in reversed(range(self.columns))
-            for block in range(0, self.blocks, together)
-        ]
+        steps = [sum(term) for term in self._terms()]
         done = steps[0]
         for index, step in enumerate(steps[1:], 1):
             left = len(steps) - index

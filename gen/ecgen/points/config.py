@@ -121,6 +121,8 @@ def _generator(methods: Methods) -> dict[str, int]:
             "COMB_COLUMN_STRIDE": method.comb.column_stride,
             "COMB_LAST_COLUMN": method.comb.last_column,
             "COMB_GUARDED": method.guarded,
+            "COMB_TERM_BLOCKS": method.comb.term_blocks,
+            "COMB_AFFINE_TERMS": method.affine_terms,
             "COMB_PAIRED": method.paired,
             "COMB_NIELS": method.comb.niels,
         }

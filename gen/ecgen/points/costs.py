@@ -79,16 +79,28 @@ class Costs:
     def comb_scans(self, comb: Comb) -> float:
         return (comb.additions + 1) * self.scan(comb.block_entries) * comb.entry_elements / 2
 
-    @cached_property
-    def spared_by_couple(self) -> float:
-        """By summing two entries of a comb first. That takes more code and two more registers, for which a small build
-        has no room, nor an 8-bit machine that does not verify."""
+    @property
+    def _may_couple(self) -> bool:
+        """It takes more code and two more registers, for which a small build has no room, nor an 8-bit machine that
+        does not verify."""
         options = self.context.options
         has_room = not options.looped and (self.context.word_bits > 8 or "verify" in options.parts)
-        if not (self.coordinates.offers_couple and has_room):
+        return self.coordinates.offers_couple and has_room
+
+    @cached_property
+    def spared_by_couple(self) -> float:
+        """By summing two entries of a comb first."""
+        if not self._may_couple:
             return 0
         coupled = self.formula("couple") + self.formula("add_chudnovsky") + self.of(add=1)
         return max(0, 2 * self.formula("add_affine") - coupled)
+
+    @cached_property
+    def spared_by_affine_couple(self) -> float:
+        """The same with an inversion, so that the sum has no z and can take a further entry."""
+        if not self._may_couple:
+            return 0
+        return max(0, self.formula("add_affine") - self.formula("couple_affine") - self.of(add=1))
 
     @cached_property
     def table_addition(self) -> float:

@@ -48,6 +48,7 @@ class Method:
     comb: Comb | None = None
     fused: tuple[str, ...] = ()  # its own formulas that a target may fuse
     paired: bool = False  # it makes two sums side by side
+    affine_terms: bool = False  # it sums a comb's entries by inversions
     split: Endomorphism | None = None  # which halves its scalars
     shortens: bool = False  # it multiplies EdDSA's equation by what makes the scalars of the key and of R half as long
 
@@ -68,7 +69,8 @@ class Methods:
     @property
     def couples(self) -> bool:
         verifies = "verify" in self.costs.context.options.parts
-        return any(comb and comb.coupled for comb in (self.fixed_point.comb, self.prepared.comb if verifies else None))
+        used = self.fixed_point.comb, self.prepared.comb if verifies else None
+        return any(comb and comb.term_blocks > 1 for comb in used)
 
     @property
     def fused(self) -> tuple[str, ...]:
@@ -246,7 +248,28 @@ class _Chooser:
             return none
         cost = signing(best.comb) + best.guarded * c.guard
         useful = cost < none.cost if secret else c.comb_additions(best.comb) < self._naf().cost
-        return self._paired_if_cheaper(replace(best, cost=cost)) if useful or wanted != "auto" else none
+        if not useful and wanted == "auto":
+            return none
+        best = self._paired_if_cheaper(replace(best, cost=cost))
+        return self._summed_if_cheaper(best) if secret else best
+
+    def _summed_if_cheaper(self, method: Method) -> Method:
+        """A secret scalar is neither 0 nor too large, which may let more entries be summed first than a public one."""
+        c, comb = self.costs, method.comb
+        if comb is None or comb.blocks == 1:
+            return method
+        found = [method]
+        for blocks, is_affine, spared in (
+            (2, False, comb.blocks // 2 * c.spared_by_couple),
+            (comb.blocks, True, (comb.blocks - 1) * c.spared_by_affine_couple),
+        ):
+            summed = replace(comb, secretly_summed=blocks)
+            gain = comb.columns * spared - comb.couples * c.spared_by_couple
+            if gain > c.of(add=1) and summed.terms_are_plain(self.order):
+                guarded = summed.guarded(self.order)
+                cost = method.cost - gain + (guarded - method.guarded) * c.guard
+                found.append(replace(method, cost=cost, comb=summed, guarded=guarded, affine_terms=is_affine))
+        return min(found, key=lambda each: each.cost)
 
     def _paired_if_cheaper(self, method: Method) -> Method:
         c, comb = self.costs, method.comb

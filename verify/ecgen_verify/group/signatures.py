@@ -65,6 +65,7 @@ KEEPS: dict[str, tuple[str, ...]] = {
     "double_add_affine": ("q", "zz"),
     "double_add_chudnovsky": ("q", "zz"),
     "couple": ("p",),
+    "couple_affine": ("p",),
     "negate": ("p", "q", "zz"),
     "negate_multiple": ("p", "q", "zz"),
     "endomorphism": ("p", "q.z", "zz"),

@@ -129,6 +129,9 @@ def _couple(s: SymbolicState) -> None:
     total = s.law.sum(first, second)
     s.given({"q.x": first.x, "q.y": first.y, "zz": second.x, "zzz": second.y})
     s.run()
+    if s.formula == "couple_affine":
+        s.leaves({"q.x": total.x, "q.y": total.y})
+        return
     s.leaves_point("q", total)
     s.leaves({"zz": s["q.z"] ** 2, "zzz": s["q.z"] ** 3})
 
@@ -231,6 +234,7 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "double_add_affine": _DOUBLE_ADDITION,
     "double_add_chudnovsky": _DOUBLE_ADDITION,
     "couple": (_couple,),
+    "couple_affine": (_couple,),
     "frobenius": (partial(_frobenius, power=2),),
     "frobenius_fourth": (partial(_frobenius, power=16),),
     "endomorphism": (_endomorphism,),

@@ -111,14 +111,17 @@ def double_add(c: Call, s: Place) -> None:
     gives_point(c, SCALED, s.p, total)
 
 
-@weierstrass_contract("couple", proved_by=ITSELF)
+@weierstrass_contract("couple", "couple_affine", proved_by=ITSELF)
 def couple(c: Call, s: Place) -> None:
     first, second = given_point(c, TABLE, s.q), given_point(c, TABLE, (s.zz, s.zzz))
     prove_finite(c, first - second, "the difference of a couple")
     prove_finite(c, first + second, "the sum of a couple")
     overwrites_unkept(c, s)
     c.run()
-    gives_addend_with_z(c, s, first + second)
+    if c.name == "couple_affine":
+        gives_point(c, TABLE, s.q, first + second)
+    else:
+        gives_addend_with_z(c, s, first + second)
 
 
 @weierstrass_contract("unscale", proved_by=ITSELF)

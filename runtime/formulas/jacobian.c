@@ -77,12 +77,18 @@ void ecgen_double(ecgen_group ECGEN_RAM *s)
     ecgen_fe_add(&s->t[0], &s->t[0], &s->t[1]); /* L = 3/2 X^2 */
     ecgen_fe_mul(&s->t[3], &s->p.x, &s->t[2]);  /* T = X Y^2 */
     ecgen_fe_sqr(&s->p.x, &s->t[0]);
+#if !ECGEN_JOINS_PRODUCTS
     ecgen_fe_sqr(&s->t[2], &s->t[2]);
+#endif
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[3]);
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[3]); /* L^2 - 2T */
     ecgen_fe_sub(&s->t[3], &s->t[3], &s->p.x);
+#if ECGEN_JOINS_PRODUCTS
+    ecgen_fe_mul_less_sqr(&s->p.y, &s->t[3], &s->t[0], &s->t[2]); /* L (T - X') - Y^4 */
+#else
     ecgen_fe_mul(&s->t[3], &s->t[3], &s->t[0]);
     ecgen_fe_sub(&s->p.y, &s->t[3], &s->t[2]); /* L (T - X') - Y^4 */
+#endif
 }
 
 #else
@@ -107,13 +113,19 @@ void ecgen_double(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->t[3], &s->p.x, &s->t[2]); /* T = X Y^2 */
     ecgen_fe_half(&s->t[1], &s->t[0]);
     ecgen_fe_add(&s->t[0], &s->t[0], &s->t[1]); /* L = 3/2 (X^2 - Z^4) */
+#if !ECGEN_JOINS_PRODUCTS
     ecgen_fe_sqr(&s->t[2], &s->t[2]);
+#endif
     ecgen_fe_sqr(&s->p.x, &s->t[0]);
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[3]);
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[3]); /* L^2 - 2T */
     ecgen_fe_sub(&s->t[3], &s->t[3], &s->p.x);
+#if ECGEN_JOINS_PRODUCTS
+    ecgen_fe_mul_less_sqr(&s->p.y, &s->t[3], &s->t[0], &s->t[2]); /* L (T - X') - Y^4 */
+#else
     ecgen_fe_mul(&s->t[3], &s->t[3], &s->t[0]);
     ecgen_fe_sub(&s->p.y, &s->t[3], &s->t[2]); /* L (T - X') - Y^4 */
+#endif
 }
 
 #endif
@@ -144,9 +156,13 @@ void ecgen_add_affine(ecgen_group ECGEN_RAM *s)
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[2]);
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[2]); /* R^2 - H^3 - 2V */
     ecgen_fe_sub(&s->t[2], &s->t[2], &s->p.x);
+#if ECGEN_JOINS_PRODUCTS
+    ecgen_fe_mul_less_mul(&s->p.y, &s->t[2], &s->t[0], &s->t[3]); /* R (V - X') - Y H^3 */
+#else
     ecgen_fe_mul(&s->t[3], &s->t[3], &s->p.y);
     ecgen_fe_mul(&s->t[2], &s->t[2], &s->t[0]);
     ecgen_fe_sub(&s->p.y, &s->t[2], &s->t[3]); /* R (V - X') - Y H^3 */
+#endif
 }
 
 /* 11M + 3S */
@@ -173,9 +189,13 @@ void ecgen_couple(ecgen_group ECGEN_RAM *s)
     ecgen_fe_sub(&s->q.x, &s->q.x, &s->zzz);
     ecgen_fe_sub(&s->q.x, &s->q.x, &s->t[1]); /* R^2 - H^3 - 2V */
     ecgen_fe_sub(&s->t[1], &s->t[1], &s->q.x);
+#if ECGEN_JOINS_PRODUCTS
+    ecgen_fe_mul_less_mul(&s->q.y, &s->t[1], &s->t[0], &s->zzz); /* R (V - X') - y H^3 */
+#else
     ecgen_fe_mul(&s->t[2], &s->zzz, &s->q.y);
     ecgen_fe_mul(&s->t[1], &s->t[1], &s->t[0]);
     ecgen_fe_sub(&s->q.y, &s->t[1], &s->t[2]); /* R (V - X') - y H^3 */
+#endif
 }
 
 /* I + 2M + S. Where an inversion costs under about seven products, that is less than adding either point to p. */
@@ -221,13 +241,19 @@ void ecgen_double_add_affine(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->t[3], &s->t[2], &s->t[1]);
     ecgen_fe_mul(&s->t[2], &s->t[2], &s->p.x);
     ecgen_fe_sqr(&s->p.x, &s->t[0]);
+#if !ECGEN_JOINS_PRODUCTS
     ecgen_fe_mul(&s->p.y, &s->p.y, &s->t[3]);
+#endif
     ecgen_fe_add(&s->p.x, &s->p.x, &s->t[3]);
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[2]);
     ecgen_fe_sub(&s->p.x, &s->p.x, &s->t[2]); /* R^2 + H^3 - 2 V H^2 */
     ecgen_fe_sub(&s->t[2], &s->t[2], &s->p.x);
+#if ECGEN_JOINS_PRODUCTS
+    ecgen_fe_mul_less_mul(&s->p.y, &s->t[2], &s->t[0], &s->t[3]); /* R (V H^2 - X') - W H^3 */
+#else
     ecgen_fe_mul(&s->t[2], &s->t[2], &s->t[0]);
     ecgen_fe_sub(&s->p.y, &s->t[2], &s->p.y); /* R (V H^2 - X') - W H^3 */
+#endif
 }
 
 /* 16M + 5S, scaled as in ecgen_add_chudnovsky. */

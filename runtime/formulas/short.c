@@ -81,13 +81,18 @@ void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecg
     ecgen_fe_sqr(&doubled->y, &doubled->y);           /* H */
     ecgen_fe_mul(&doubled->x, &doubled->x, &s->t[1]); /* B */
     ecgen_fe_mul(&sum->x, &sum->x, &s->t[1]);         /* A */
-    ecgen_fe_sub(&s->t[0], &doubled->x, &sum->y);     /* J = B - L */
+    ecgen_fe_sub(&s->t[0], &sum->y, &doubled->x);     /* J = L - B */
     ecgen_fe_sub(&s->t[2], &doubled->x, &doubled->y);
-    ecgen_fe_add(&s->t[2], &s->t[2], &s->t[0]);
+    ecgen_fe_sub(&s->t[2], &s->t[2], &s->t[0]);
+#if ECGEN_JOINS_PRODUCTS
+    ecgen_fe_mul_less_mul(&doubled->x, &sum->x, &doubled->y, &s->t[0]); /* A H - B J */
+    ecgen_fe_mul(&sum->x, &sum->y, &doubled->y);                        /* L H */
+#else
     ecgen_fe_mul(&s->t[1], &sum->x, &doubled->y);
     ecgen_fe_mul(&doubled->x, &doubled->x, &s->t[0]);
     ecgen_fe_mul(&sum->x, &sum->y, &doubled->y);      /* L H */
-    ecgen_fe_add(&doubled->x, &doubled->x, &s->t[1]); /* B J + A H */
+    ecgen_fe_sub(&doubled->x, &s->t[1], &doubled->x); /* A H - B J */
+#endif
     ecgen_fe_sqr(&s->t[0], &s->t[0]);
     ecgen_fe_sub(&s->t[1], &doubled->x, &sum->x); /* D */
     ecgen_fe_sub(&s->t[0], &s->t[1], &s->t[0]);

@@ -25,7 +25,7 @@ class Rig:
         self.target = target = target_for(described, name, self.options)
         self._compiled = {}
         limits = (target.word_products, target.dividend_words, target.unroll_limit)
-        offered = ("bit_matrices", "splits_products", "splits_by_differences", "divsteps_run")
+        offered = ("bit_matrices", "splits_products", "splits_by_differences", "divsteps_run", "fills_divsteps")
         offers = {name: getattr(target, name) for name in offered}
         scope = Scope(target.word_bits, self.options, *limits, self._price, **offers)
         self.library = Library(field, order, scope)

@@ -29,7 +29,7 @@ from ecgen_verify.source.programs import STEPS, prove_program
 from ecgen_verify.specs.compression import HASH_OF
 from ecgen_verify.tasks import PREMISES, Task
 
-_HEAVY = ("_mul", "_sqr", "_mul_wide", "_divsteps", "_divsteps_de", "_encode", "_decode")
+_HEAVY = ("_mul", "_sqr", "_mul_wide", "_divsteps", "_divsteps_de", "_divsteps_de_next", "_encode", "_decode")
 
 
 @dataclass(frozen=True)

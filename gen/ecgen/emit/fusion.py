@@ -3,6 +3,7 @@
 from ecgen.csource.calls import CallReader
 from ecgen.emit.context import RuntimePlan
 from ecgen.fields.library import Library
+from ecgen.fields.prime.arithmetic import PrimeArithmetic
 from ecgen.ir.formula import Formula, Fused, KernelCall, Member
 from ecgen.ir.routine import Call, Kernel, Program, Routine
 from ecgen.ir.values import Buffer
@@ -21,6 +22,12 @@ def cycles_in_formulas(name: str, target: Target, library: Library) -> int:
 def pairs_formulas(target: Target, library: Library) -> bool:
     product = library.find("fe_mul")
     return isinstance(target, Fusing) and isinstance(product, Kernel) and target.pairs_formulas(product)
+
+
+def joins_products(target: Target, library: Library) -> bool:
+    """Whether the formulas should reduce a difference of two products once."""
+    field = library.fields["fe"]
+    return target.joins_products and isinstance(field, PrimeArithmetic) and field.gains_by_joining
 
 
 def fused_formulas(runtime: RuntimePlan, target: Target, library: Library) -> list[Fused]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ecgen.emit.context import RuntimePlan
 from ecgen.emit.counting import count_calls
-from ecgen.emit.fusion import cycles_in_formulas, fused_formulas, pairs_formulas
+from ecgen.emit.fusion import cycles_in_formulas, fused_formulas, joins_products, pairs_formulas
 from ecgen.emit.headers import StackWipe, target_headers
 from ecgen.emit.runtime import plan_runtime
 from ecgen.fields.library import Library
@@ -90,13 +90,14 @@ def plan_build(description: Description, target_name: str, options: Options) -> 
         target.splits_products,
         target.splits_by_differences,
         target.divsteps_run,
+        target.fills_divsteps,
     )
     library = Library(field, curve.order if curve and options.parts != {"field"} else None, scope)
     layouts = {name: arithmetic.layout for name, arithmetic in library.fields.items()}
     costs = {name: cycles_in_formulas(name, target, library) for name in ("fe_mul", "fe_sqr", "fe_add", "fe_inv")}
     core, fe, sc = CORES[target_name], layouts["fe"], layouts.get("sc")
-    pairs = pairs_formulas(target, library)
-    context = RuntimeContext(description, core, options, target.word_bits, fe, sc, costs, count_calls, pairs)
+    pairs, joins = pairs_formulas(target, library), joins_products(target, library)
+    context = RuntimeContext(description, core, options, target.word_bits, fe, sc, costs, count_calls, pairs, joins)
     # How much stack to wipe is known only once there is a plan. Nothing is decided by it, since a product may set it.
     runtime = plan_runtime(context, target_headers(target, library, StackWipe(0, 0, 0)))
     if target.short_of_code and _square_gains_little(description, runtime, costs):

@@ -35,6 +35,7 @@ class Scope:
     splits_products: bool = False
     splits_by_differences: bool = False
     divsteps_run: int = 1
+    fills_divsteps: bool = False
 
     def wish(self, key: str) -> str | None:
         """What the user asked for; None for auto."""

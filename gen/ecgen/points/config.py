@@ -33,6 +33,7 @@ def configure(context: RuntimeContext, methods: Methods | None) -> Config:
         if not methods.costs.curve.has_clamped_keys:
             config["The curve"]["READS_COMPRESSED_KEYS"] = context.options["compressed_keys"] == "yes"
         config["Coordinates"] = methods.costs.coordinates.macros(methods.costs.prefers_squares)
+        config["Coordinates"]["JOINS_PRODUCTS"] = context.joins_products
         # A ladder halves in any case.
         config["Coordinates"]["SPARES_HALF"] = context.options.looped and not uses_any_point(methods)
         config["Coordinates"]["PAIRED"] = methods.fixed_point.paired or methods.any_point.paired

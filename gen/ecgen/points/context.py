@@ -23,3 +23,4 @@ class RuntimeContext:
     costs: Mapping[str, int]  # estimated cycles of fe_mul, fe_sqr, fe_add and fe_inv
     count_calls: CountCalls
     pairs_formulas: bool = False  # the target runs a formula on two sets of registers at once
+    joins_products: bool = False  # a difference of two products is quicker with one reduction

@@ -81,6 +81,8 @@ class Target(ABC):
     dividend_words: int = 0  # the widest x of `Remainder`; 0 without a divide instruction
     bit_matrices: bool = False  # it lowers `Linear`
     divsteps_run: int = 1  # it packs this many division steps into a run, so a batch should be whole runs
+    fills_divsteps: bool = False  # it does other work of a kernel while division steps wait on each other
+    joins_products: bool = False  # it may pay to hold two wide products, and reduce only their difference
     unroll_limit: int = 4096  # a field whose multiply takes more word products than this gets loops
     splits_products: bool = False  # it does Karatsuba's method itself, where a term asks for `halvings`
     splits_by_differences: bool = False  # likewise, but only where the halves are equally long at every level

@@ -34,6 +34,8 @@ _ARITHMETIC: dict[str, Callable[..., Function | Unknown]] = {
     "fe_sub": lambda a, b: a - b,
     "fe_mul": lambda a, b: a * b,
     "fe_sqr": lambda a: a**2,
+    "fe_mul_less_mul": lambda r, a, b, c: a * b - r * c,
+    "fe_mul_less_sqr": lambda a, b, c: a * b - c**2,
     "fe_neg": lambda a: -a,
     "fe_half": lambda a: a / 2,
     "fe_inv": _inverse,

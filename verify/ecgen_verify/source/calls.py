@@ -85,7 +85,7 @@ class Caller(Machine, ABC):
 
     def kind(self, routine: str, parameter: Parameter) -> str:
         """Values of different kinds never mix."""
-        if parameter.name == "c":
+        if parameter.name == "c" and not parameter.overlap:
             return "fp"
         return routine[:2] if parameter.overlap and parameter.name != "x" else f"{routine[:2]} {parameter.name}"
 

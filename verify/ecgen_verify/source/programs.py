@@ -111,6 +111,10 @@ class _Tracker(Caller):
             raise Fault(Claim.VALUE, "the kernels of the division steps do not agree on their state")
         if stage == "start" and isinstance(state, Monomial):
             return [Division(state)]
+        if stage == "de_next":  # it makes the last matrix's update of d and e, and then finds the next matrix
+            if not isinstance(state, Division) or state.owed != {"de"}:
+                raise Fault(Claim.VALUE, f"{routine} is called out of turn")
+            state, stage = replace(state, owed=frozenset()), ""
         if not isinstance(state, Division) or (stage not in state.owed if stage in ("fg", "de") else state.owed):
             raise Fault(Claim.VALUE, f"{routine} is called out of turn")
         if stage in ("fg", "de"):

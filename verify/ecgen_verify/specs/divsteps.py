@@ -52,9 +52,9 @@ def parameters(layout: Layout, operation: str, facts: Mapping[str, Any]) -> tupl
     bounds: dict[str, int | None] = {part: (1 << size * layout.word_bits) - 1 for part, size in found.words.items()}
     if operation == "divsteps_start":
         bounds = dict.fromkeys(bounds)
-    if operation in ("divsteps_fg", "divsteps_de"):
+    if operation in ("divsteps_fg", "divsteps_de", "divsteps_de_next"):
         bounds |= dict.fromkeys("uvqr", 2 << found.steps)
-    if operation in ("divsteps_de", "divsteps_finish"):
+    if operation in ("divsteps_de", "divsteps_de_next", "divsteps_finish"):
         bounds |= dict.fromkeys("de", layout.field.p - 1)
     parts = tuple(Part(size, bounds[part]) for part, size in found.words.items())
     state = Parameter("state", parts, writes=operation != "divsteps_finish")
@@ -84,7 +84,7 @@ def _start(call: Call) -> list[Obligation]:
     return [Integers([*goals, Goal(terms, modulus, after["g"], bias, bias + modulus - 1)])]
 
 
-def _batch(call: Call) -> list[Obligation]:
+def _batch(call: Call) -> Obligation:
     found, before, after = _states(call)
     bits = call.layout.word_bits
     results = [after[part] for part in PARTS[:5]]
@@ -97,8 +97,7 @@ def _batch(call: Call) -> list[Obligation]:
         except Unproved:
             replace(batch, results=narrowed(call.graph, results)).prove(context)
 
-    steps = for_odd_f(batch) if is_packed(batch) else Staged(batch.violation, plainly)
-    return [steps, _unchanged(call, PARTS[:5])]
+    return for_odd_f(batch) if is_packed(batch) else Staged(batch.violation, plainly)
 
 
 def _row(before: Mapping[str, Value], row: str, column: str, row_bias: int, column_bias: int) -> list[Term]:
@@ -120,13 +119,13 @@ def _update_fg(call: Call) -> list[Obligation]:
     return [Integers(goals), _unchanged(call, ("f", "g"))]
 
 
-def _update_de(call: Call) -> list[Obligation]:
+def _update_de(call: Call) -> Obligation:
     (found, before, after), modulus = _states(call), call.layout.field.p
     goals = []
     for part, row in (("d", "uv"), ("e", "qr")):
         terms = *_row(before, row, "de", 1 << found.steps, 0), (-1 << call.layout.word_bits, (after[part],))
         goals.append(Goal(terms, modulus, after[part], 0, modulus - 1))
-    return [Integers(goals), _unchanged(call, ("d", "e"))]
+    return Integers(goals)
 
 
 def _finish(call: Call) -> list[Obligation]:
@@ -139,8 +138,9 @@ def _finish(call: Call) -> list[Obligation]:
 
 MEANINGS: dict[str, Meaning] = {
     "divsteps_start": _start,
-    "divsteps": _batch,
+    "divsteps": lambda call: [_batch(call), _unchanged(call, PARTS[:5])],
     "divsteps_fg": _update_fg,
-    "divsteps_de": _update_de,
+    "divsteps_de": lambda call: [_update_de(call), _unchanged(call, ("d", "e"))],
+    "divsteps_de_next": lambda call: [_update_de(call), _batch(call), _unchanged(call, (*PARTS[:5], "d", "e"))],
     "divsteps_finish": _finish,
 }

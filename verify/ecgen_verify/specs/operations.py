@@ -62,6 +62,11 @@ def _mul(call: Call) -> list[Obligation]:
     return [staged.product(call, a, b, plain) if layout.field.kind == "extension" else plain]
 
 
+def _mul_less(call: Call, times_c: str) -> list[Obligation]:
+    (a,), (b,), (c,), (d,) = (call.before[name] for name in ("a", "b", "c", times_c))
+    return _is(call, call.after["r"], call.layout.factor, [[(1, (a, b)), (-1, (c, d))]])
+
+
 def _dot(call: Call) -> list[Obligation]:
     columns = _wrapped(call.layout, _product(call.before["a"], call.before["b"]))
     return _is(call, call.after["c"], call.layout.factor, columns[:1])
@@ -202,6 +207,9 @@ def find(layout: Layout, operation: str) -> tuple[tuple[Parameter, ...], Meaning
     if kind == "prime":
         table["inv"] = (r, a), _inverse
     if kind == "prime" and layout.name == "fe":
+        c = element(layout, "c")
+        table["mul_less_mul"] = (element(layout, "r", writes=True), a, b, c), lambda call: _mul_less(call, "r")
+        table["mul_less_sqr"] = (r, a, b, c), lambda call: _mul_less(call, "c")
         table["times_a24"] = (r, a), lambda call: _linear(1, a=call.number)(call)
     if kind == "extension":
         table["frobenius_N"] = (r, a), _frobenius

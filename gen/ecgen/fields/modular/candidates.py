@@ -2,7 +2,7 @@
 
 from ecgen.fields.modular.barrett import Barrett
 from ecgen.fields.modular.divide import Divide
-from ecgen.fields.modular.fold import Fold, TopFirstFold, nearest_power
+from ecgen.fields.modular.fold import Fold, ShiftedFold, TopFirstFold, nearest_power
 from ecgen.fields.modular.montgomery import Montgomery
 from ecgen.fields.modular.reducer import Reducer
 from ecgen.fields.modular.solinas import MOST_POWERS, Solinas
@@ -37,4 +37,7 @@ def reducers(p: int, bound: int, steps: int, scope: Scope, *, whole_element: boo
         and n % scope.word_bits
     ):
         worthwhile.append((2 * c.bit_length() <= n + 2, TopFirstFold(p, bound)))
+    # On narrower words such primes need no shifts, and Solinas's sums serve.
+    if whole_element and sparse and scope.word_bits == 64 and n % 64 == 0 and 1 << 64 < c < 1 << n // 2:
+        worthwhile.append((True, ShiftedFold(p, bound)))
     return [reducer for auto, reducer in worthwhile if (reducer.name == wish if wish else auto)]

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ecgen.fields.modular.reducer import Reducer, add_up
 from ecgen.ir.builder import Builder
 from ecgen.ir.ops import Term
-from ecgen.ir.values import Span
+from ecgen.ir.values import Span, signed_powers, words_for
 
 
 def nearest_power(p: int) -> tuple[int, int]:
@@ -99,6 +99,32 @@ class TopFirstFold(Fold):
         owed = add_up(build, "owed", build.times(build.bits("excess", tops, spare_from), c))
         rest = [t for x, factor in multiples for t in build.times(x.part(0, top), factor)]
         return build.sum("folded", [Term(owed), *rest, Term(build.bits("kept", tops, 0, spare_from), None, top)])
+
+
+class ShiftedFold(Fold):
+    """For a c of several words that is a short signed sum of powers of two: shifts and sums replace the products."""
+
+    def _split(self, bound: int, word_bits: int) -> int | None:
+        """A higher cut leaves fewer words to fold. It is as good, while what remains has no more words."""
+        split = super()._split(bound, word_bits)
+        if split is None:
+            return None
+        words = words_for(self._bound_after(bound, split), word_bits)
+        cuts = range(split, bound.bit_length(), word_bits)
+        return max(cut for cut in cuts if words_for(self._bound_after(bound, cut), word_bits) <= words)
+
+    def _fold(self, build: Builder, x: Span, split: int) -> Span:
+        n, c = nearest_power(self.p)
+        build.note(f"Fold at bit {split}: 2^{n} = {c:#x} mod p")
+        low, high = build.bits("low", x, 0, split), build.bits("high", x, split)
+        shifted, terms = {0: high}, []
+        for exponent, sign in signed_powers(c << (split - n)).items():
+            offset, shift = divmod(exponent, build.word_bits)
+            if shift not in shifted:
+                shifted[shift] = build.bits("shifted", high, 0, at=shift)
+            terms.append(Term(shifted[shift], None, offset, negative=sign < 0))
+        owed = build.sum("owed", terms, bound=high.bound * c << (split - n))
+        return build.sum("folded", [Term(low), Term(owed)])
 
 
 def _is_multiple(term: Term) -> bool:

@@ -1,5 +1,6 @@
 """The kernels of a prime field."""
 
+from ecgen.fields.modular.fold import ShiftedFold
 from ecgen.fields.modular.montgomery import Montgomery
 from ecgen.fields.modular.products import karatsuba, multiply
 from ecgen.fields.modular.reducer import Reducer, add_up, settle
@@ -15,6 +16,7 @@ from ecgen.model.fields import PrimeField
 
 KARATSUBA_WORDS = 16
 _MOST_BITS_BY_DIFFERENCES = 384
+_MOST_JOINED_WORDS = 8  # beyond this, a kernel of two products is not worth its bytes
 _UNROLLED_CONVERSION_WORDS = 4  # conversions run a few times an operation: longer ones are not worth their bytes
 
 
@@ -98,6 +100,35 @@ class PrimeArithmetic(Residues):
         build, r, a = self.unary()
         build.store(r, self._multiply(build, a, a))
         return self.finish(build, "sqr", "r = a^2")
+
+    @property
+    def gains_by_joining(self) -> bool:
+        """Whether `mul_less_mul` beats two products. A plain fold costs no more than to subtract wide numbers does."""
+        is_dear = isinstance(self.reducer, Montgomery | ShiftedFold)
+        return is_dear and not self.looped and self.layout.words <= _MOST_JOINED_WORDS
+
+    def _difference_of_products(self, build: Builder, a: Buffer, b: Buffer, c: Buffer, d: Buffer) -> Span:
+        """a * b - c * d, with one reduction."""
+        first, second = (
+            add_up(build, "product", [self._product(build, Stored(x, self.layout.bound), Stored(y, self.layout.bound))])
+            for x, y in ((a, b), (c, d))
+        )
+        # The multiple of p that is added back has only as many words as p, and one more.
+        unit = self.p << (self.layout.words - 1) * self.layout.word_bits
+        difference = build.modular_difference("difference", first, second, -(-second.bound // unit) * unit)
+        return self.reducer.reduce(build, [Term(difference)])
+
+    def make_mul_less_mul(self) -> Kernel:
+        r, (a, b, c) = self.layout.element("r", writes=True), map(self.layout.element, "abc")
+        build = self.builder(r, a, b, c)
+        build.store(r, self._difference_of_products(build, a, b, r, c))
+        return self.finish(build, "mul_less_mul", "r = a * b - r * c")
+
+    def make_mul_less_sqr(self) -> Kernel:
+        r, (a, b, c) = self.layout.result(), map(self.layout.element, "abc")
+        build = self.builder(r, a, b, c)
+        build.store(r, self._difference_of_products(build, a, b, c, c))
+        return self.finish(build, "mul_less_sqr", "r = a * b - c^2")
 
     def square_as(self, other: "PrimeArithmetic") -> None:
         """Takes the square of the same arithmetic at another depth."""

@@ -10,7 +10,7 @@ from ecgen.fields.modular.reducer import settle
 from ecgen.fields.prime.arithmetic import PrimeArithmetic
 from ecgen.ir.builder import Builder
 from ecgen.ir.ops import Term
-from ecgen.ir.routine import Kernel, Loop, Program
+from ecgen.ir.routine import Kernel, Loop, Program, Step
 from ecgen.ir.values import Buffer, Operand, Span, words_for
 
 _MOST_WORDS_THAT_MATTER = 24
@@ -41,6 +41,7 @@ class DivstepInversion:
             "divsteps": self._matrix,
             "divsteps_fg": self._update_fg,
             "divsteps_de": self._update_de,
+            "divsteps_de_next": self._update_de_and_matrix,
             "divsteps_finish": self._finish,
         }
 
@@ -73,12 +74,11 @@ class DivstepInversion:
         field, is_lent = self.field, self.field.scope.static_frames and self.field.layout.name == "sc"
         state = replace(self.state, reads=False) if is_lent else replace(self.state, scratch=True)
         r, a = field.layout.result(), field.layout.element("a")
-        batch = tuple(field.call(operation, state) for operation in ("divsteps", "divsteps_fg", "divsteps_de"))
-        steps = (
-            field.call("divsteps_start", state, a),
-            Loop(self.batches, batch),
-            field.call("divsteps_finish", r, state),
-        )
+        matrix, fg, de, de_next = (field.call(f"divsteps{stage}", state) for stage in ("", "_fg", "_de", "_de_next"))
+        batches: tuple[Step, ...] = (Loop(self.batches, (matrix, fg, de)),)
+        if field.scope.fills_divsteps and not field.looped and self.batches > 2:
+            batches = (matrix, fg, Loop(self.batches - 1, (de_next, fg)), de)
+        steps = (field.call("divsteps_start", state, a), *batches, field.call("divsteps_finish", r, state))
         meaning = f"r = 1 / a, and 0 for 0, by {self.batches} batches of {self.steps} division steps"
         if is_lent:
             contract, facts = (f"{meaning}. Overwrites state", field.bounds), self._facts | {"lent_words": state.words}
@@ -99,11 +99,14 @@ class DivstepInversion:
             build, "divsteps_start", f"zeta = -1, f = the modulus, g = a, d = 0; f and g plus 2^{self.bias_bits}"
         )
 
-    def _matrix(self) -> Kernel:
-        build = self.field.builder(self.state)
+    def _next_matrix(self, build: Builder) -> Span:
         zeta = self._load(build, "zeta", self._ones("zeta"))
         f, g = (self._load(build, part, (1 << self.bits) - 1) for part in "fg")
-        matrix = build.divsteps("matrix", zeta, f, g, self.steps)
+        return build.divsteps("matrix", zeta, f, g, self.steps)
+
+    def _matrix(self) -> Kernel:
+        build = self.field.builder(self.state)
+        matrix = self._next_matrix(build)
         build.store(self.state, matrix, 0, matrix.words)
         return self._done(
             build, "divsteps", f"u, v, q, r = the matrix of the next {self.steps} steps, each plus 2^{self.steps}"
@@ -130,8 +133,8 @@ class DivstepInversion:
             self._store(build, name, result)
         return self._done(build, "divsteps_fg", f"f, g = (uf + vg) / 2^{k}, (qf + rg) / 2^{k}")
 
-    def _update_de(self) -> Kernel:
-        build, modulus = self.field.builder(self.state), self.modulus
+    def _apply_to_de(self, build: Builder) -> None:
+        modulus = self.modulus
         d, e = (self._load(build, part, modulus - 1) for part in "de")
         build.note(
             "Adding 2^steps * (2M - d - e) takes the matrix's bias away, and leaves the sum below 2^word_bits * M"
@@ -147,9 +150,21 @@ class DivstepInversion:
             results.append(settle(build, divided, modulus, modulus - 1))
         for name, result in zip("de", results, strict=True):
             self._store(build, name, result)
+
+    def _update_de(self) -> Kernel:
+        build = self.field.builder(self.state)
+        self._apply_to_de(build)
         return self._done(
             build, "divsteps_de", f"d, e = (ud + ve) / 2^{self.bits}, (qd + re) / 2^{self.bits}, both reduced"
         )
+
+    def _update_de_and_matrix(self) -> Kernel:
+        """Each step waits on the one before. The last batch's update of d and e gives the core work in that time."""
+        build = self.field.builder(self.state)
+        matrix = self._next_matrix(build)
+        self._apply_to_de(build)
+        build.store(self.state, matrix, 0, matrix.words)
+        return self._done(build, "divsteps_de_next", "The work of divsteps_de, and then that of divsteps")
 
     def _finish(self) -> Kernel:
         r, state = self.field.layout.result(), replace(self.state, writes=False)

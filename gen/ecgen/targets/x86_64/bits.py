@@ -34,6 +34,14 @@ def fragment(code: Code, word: Word, shift: int, mask: int | None) -> Word:
     return code.emit(forms.AND, word, mask, bound=reach & mask)
 
 
+def halved(code: Code, x: Number) -> list[Word]:
+    """Each word's lowest bit reaches the word below through the carry."""
+    top, *lower = reversed(x.words)
+    words: list[Word] = [code.emit(forms.SHR, top, number=1, bound=bound_of(top) >> 1)]
+    words += [code.emit(forms.RCR, word, number=1) for word in lower]
+    return words[::-1]
+
+
 def spread(code: Code, x: Number) -> list[Word]:
     words: list[Word] = []
     for word in x.words:

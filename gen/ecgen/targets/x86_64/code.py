@@ -147,15 +147,22 @@ class Code:
         return list(results)
 
     def live_steps(self) -> list[Step]:
-        """Without the instructions whose results and flags nothing reads."""
+        """Without the instructions whose results and flags nothing reads, and the notes on nothing else."""
         needed: set[Virtual] = set()
         flags = Flags.NONE
         kept: list[Step] = []
+        since_note: set[bool] = set()  # whether each instruction was live
         for step in reversed(self.steps):
+            if isinstance(step, str):
+                kept += [step] * (since_note != {False})
+                since_note = set()
+                continue
             if isinstance(step, Fetch) and step.result not in needed:
                 continue
             if isinstance(step, Instruction):
-                if needed.isdisjoint(step.results) and not flags & step.form.writes:
+                is_live = not needed.isdisjoint(step.results) or bool(flags & step.form.writes)
+                since_note.add(is_live)
+                if not is_live:
                     continue
                 flags = flags & ~step.form.writes | step.form.reads
             needed.update(inputs_of(step))

@@ -11,9 +11,12 @@ _STEPS_A_PASS = 4
 Column = tuple[Virtual, Virtual]
 
 
-def divsteps(code: Code, zeta: Word, f: Word, g: Word, steps: int, small: bool) -> list[Word]:
-    """u, v, q and r, each plus 2^steps, and the new zeta."""
-    zeta, *matrix = _one_by_one(code, zeta, f, g, steps) if small or steps % RUN else _in_runs(code, zeta, f, g, steps)
+def divsteps(code: Code, zeta: Word, f: Word, g: Word, steps: int, small: bool, straight: bool) -> list[Word]:
+    """u, v, q and r, each plus 2^steps, and the new zeta. `straight` code has no loops, so others may be mixed in."""
+    if small or steps % RUN:
+        zeta, *matrix = _one_by_one(code, zeta, f, g, steps)
+    else:
+        zeta, *matrix = _in_runs(code, zeta, f, g, steps, RUN if straight else _STEPS_A_PASS)
     return [*(code.emit(forms.ADD, entry, 1 << steps) for entry in matrix), zeta]
 
 
@@ -42,10 +45,10 @@ def _one_by_one(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Vi
     return [zeta, *matrix]
 
 
-def _in_runs(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Word]:
+def _in_runs(code: Code, zeta: Word, f: Word, g: Word, steps: int, unrolled: int) -> list[Virtual]:
     def some(carried: list[Virtual]) -> list[Virtual]:
         zeta, f, g = carried
-        for _ in range(_STEPS_A_PASS):
+        for _ in range(unrolled):
             zeta, ((f, g),) = _step(code, zeta, (f, g))
             g = code.emit(forms.SAR, g, number=1)
         return [zeta, f, g]
@@ -53,18 +56,19 @@ def _in_runs(code: Code, zeta: Word, f: Word, g: Word, steps: int) -> list[Word]
     def dot(row: list[Virtual], x: Word, y: Word) -> Virtual:
         return code.emit(forms.ADD, code.emit(forms.IMUL, row[0], x), code.emit(forms.IMUL, row[1], y))
 
-    matrix: list[Word] = []
+    matrix: list[Virtual] = []
     packed = _pack(code, f, g, 0)
     for _ in range(steps // RUN):
         code.note(f"{RUN} steps on the low bits. The identity starts scaled by 2^{RUN}, and halves with g")
-        zeta, *words = code.loop(RUN // _STEPS_A_PASS, [zeta, *packed], some)
+        start = [code.virtual(zeta), *packed]
+        zeta, *words = some(start) if unrolled == RUN else code.loop(RUN // unrolled, start, some)
         code.note("unpack the rows; apply them to f and g, and to the matrix so far")
         rows = [_unpack(code, word) for word in words]
         scaled = [dot(row, f, g) for row in rows]
         packed = _pack(code, scaled[0], scaled[1], RUN)
         f, g = (code.emit(forms.SHR, word, number=RUN) for word in scaled)
         matrix = [dot(row, matrix[i], matrix[i + 2]) if matrix else row[i] for row in rows for i in (0, 1)]
-    return [zeta, *matrix]
+    return [code.virtual(zeta), *matrix]
 
 
 def _pack(code: Code, f: Word, g: Word, start: int) -> list[Virtual]:

@@ -13,12 +13,15 @@ from ecgen.targets.x86_64 import forms
 from ecgen.targets.x86_64.allocate import allocate
 from ecgen.targets.x86_64.code import Address, Code, Fetch, Instruction, Put, Step, Virtual
 from ecgen.targets.x86_64.forms import VECTOR, WIDE
+from ecgen.targets.x86_64.interleave import interleave
 from ecgen.targets.x86_64.listing import Listing
-from ecgen.targets.x86_64.lower import Path
+from ecgen.targets.x86_64.lower import ADX, Path
 from ecgen.targets.x86_64.overlap import overlap
 from ecgen.targets.x86_64.schedule import Group, Task, Timing, Version, in_two_halves, single_assignment
 
 _THROUGH_MEMORY = 9  # cycles of a kernel's latency that are its loads and stores
+_REACH = 150  # steps: about one product
+_MOST_INTERLEAVED_WORDS = 4  # a longer product leaves no registers for another
 _SIGNS = {"add": "+", "sub": "-", "mul": "*"}
 
 
@@ -51,7 +54,11 @@ def fuse(formula: Formula, paths: Mapping[str, Path], vex: bool, paired: bool) -
         return splice.code.live_steps()
 
     if not paired:
-        return allocate((formula.state,), (), spliced((task,) for task in tasks), vex)
+        steps = spliced((task,) for task in tasks)
+        longest = max(buffer.words for call in formula.calls for buffer in call.kernel.parameters)
+        if longest <= _MOST_INTERLEAVED_WORDS and any(path.needs & ADX for path in paths.values()):
+            steps = interleave(steps, _REACH)
+        return allocate((formula.state,), (), steps, vex)
     if formula.is_twice:  # it keeps the multiplier busy as it is
         steps = spliced(zip(tasks[: len(tasks) // 2], tasks[len(tasks) // 2 :], strict=True))
     else:

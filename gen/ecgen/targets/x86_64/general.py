@@ -20,10 +20,11 @@ def table_label(table: Table) -> str:
 class GeneralLowering:
     words_per_register = 1
 
-    def __init__(self, code: Code, adx: bool, pclmul: bool, small: bool) -> None:
-        self.code, self.pclmul, self.small = code, pclmul, small
+    def __init__(self, code: Code, adx: bool, pclmul: bool, small: bool, straight: bool) -> None:
+        self.code, self.pclmul, self.small, self.straight = code, pclmul, small, straight
         self.integers = Integers(code, adx)
         self.values: dict[Value, Number] = {}
+        self._undivided: dict[tuple[Span, Constant], tuple[Number, int]] = {}  # each Montgomery's sum and steps
 
     def forget(self) -> None:
         self.values.clear()
@@ -49,8 +50,13 @@ class GeneralLowering:
                 return modular.total(integers, self._addends(terms), words).words
             case ops.Montgomery(_, terms, modulus, steps):
                 total = modular.total(integers, self._addends(terms))
+                self._undivided[Span(op.result, 0, words), modulus] = total, steps
                 return modular.montgomery(integers, total, modulus.number, steps).words
             case ops.ConditionalSubtract(_, x, modulus):
+                if (x, modulus) in self._undivided:  # the plain reduction is then dead, and is dropped
+                    total, steps = self._undivided[x, modulus]
+                    if reduced := modular.reduced_montgomery(integers, total, modulus.number, steps):
+                        return reduced.words
                 return modular.conditional_subtract(integers, number(x), modulus.number, words)
             case ops.ModularDifference(_, x, y, modulus):
                 return modular.modular_difference(integers, number(x), number(y), modulus.number, words).words
@@ -61,6 +67,8 @@ class GeneralLowering:
             case ops.IsZero(_, x):
                 code.emit(forms.SUB, reduce(lambda a, b: code.emit(forms.OR, a, b), number(x).words or (0,)), 1)
                 return [code.emit(forms.ADC, 0, 0, bound=1)]
+            case ops.Xor(_, (ops.Piece(x, 1, width, 0),)) if width + 1 == x.bound.bit_length():
+                return bits.halved(code, number(x))
             case ops.Xor():
                 return [
                     bits.xor_all(code, (bits.fragment(code, number(f.source)[0], f.shift, f.mask) for f in word))
@@ -77,7 +85,7 @@ class GeneralLowering:
                 code.issue(forms.DIV, halves, (number(x)[0], number(x)[1], divisor.number))
                 return halves[1:]
             case ops.Divsteps(_, zeta, f, g, steps):
-                return divsteps(code, number(zeta)[0], number(f)[0], number(g)[0], steps, self.small)
+                return divsteps(code, number(zeta)[0], number(f)[0], number(g)[0], steps, self.small, self.straight)
 
     def _addends(self, terms: Sequence[ops.Term]) -> list[modular.Addend]:
         return [

@@ -5,6 +5,7 @@ Each number has an exact bound. A chain stops where that shows that no carry can
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from ecgen.ir.values import split_words, words_for
 from ecgen.targets.x86_64 import forms
@@ -72,10 +73,11 @@ class Integers:
     def __init__(self, code: Code, adx: bool) -> None:
         self.code, self.adx = code, adx
 
-    def add(self, x: Number, y: Number, limit: int = UNLIMITED) -> Number:
-        """x + y, modulo `limit` words, like every sum here."""
+    def add(self, x: Number, y: Number, limit: int = UNLIMITED, carry: bool = False) -> Number:
+        """x + y, modulo `limit` words, like every sum here. With `carry`, that flag is added too."""
         chain = _Chain(self.code, forms.ADD, forms.ADC)
-        bound = x.bound + y.bound
+        chain.pending = carry
+        bound = x.bound + y.bound + carry
         return Number.of([chain.add(x[i], y[i]) for i in range(min(limit, words_for(bound, 64)))], bound)
 
     def subtract(self, x: Number, y: Number, words: int, first: int = 0) -> list[Word]:
@@ -127,7 +129,7 @@ class Integers:
             return self.add(total, Number.of([self.low_product(multiplier, x[0])]).shifted(offset), limit)
 
         # Shifts destroy the flags, so products by powers of two come before the chains.
-        early = {j: self.product(multiplier, word) for j, word in enumerate(x.words) if _is_shift(word)}
+        early = self._products_by_shifts(multiplier, x)
         has_high = [bound_of(multiplier) * bound_of(word) > ONES for word in x.words]
         crowded = any(total[offset + j] != 0 and x[j] != 0 and has_high[j - 1] for j in range(1, len(x)))
         if not self.adx and (crowded or len(x) - len(early) > 2):
@@ -146,6 +148,20 @@ class Integers:
                 words.append(lows.add(*_two_of(total[offset + j], low, high)))
             high = next_high
         return Number.of(words, bound)
+
+    def _products_by_shifts(self, multiplier: Word, x: Number) -> dict[int, tuple[Word, Word]]:
+        """By position, for each word of x that is some 2^s, and for W - 2^s or W - 2^s + 1 beside such a word.
+
+        Those take a subtraction of two words, and a product holds up the pipes as long as four or five sums do.
+        """
+        products = {word: self.product(multiplier, word) for word in x.words if _is_shift(word)}
+        for power, extra in product([word for word in products if isinstance(word, int) and word > 1], (0, 1)):
+            if (word := (1 << 64) - power + extra) in x.words and word not in products:
+                minuend = Number.of([multiplier if extra else 0, multiplier])
+                difference = self.subtract(minuend, Number.of(products[power]), 2)
+                halves = Number.of(difference, bound_of(multiplier) * word)
+                products[word] = halves[0], halves[1]
+        return {j: products[word] for j, word in enumerate(x.words) if word in products}
 
     def _serial_row(self, total: Number, multiplier: Word, x: Number, offset: int, size: int) -> Number:
         """MUL destroys the flags, so the carry between words travels in a register."""

@@ -11,6 +11,7 @@ from ecgen.targets.x86_64 import forms, matrices, vectors
 from ecgen.targets.x86_64.allocate import allocate
 from ecgen.targets.x86_64.code import Address, Code, Instruction, Step, Virtual
 from ecgen.targets.x86_64.general import GeneralLowering
+from ecgen.targets.x86_64.interleave import interleave
 from ecgen.targets.x86_64.listing import Listing
 
 ADX, PCLMUL, AVX2, VPCLMUL = 2, 4, 16, 32  # bits of ecgen_cpu_features
@@ -56,10 +57,14 @@ def lower(kernel: Kernel, features: int, polynomial: bool) -> Path:
         return Path(AVX2, listing, code.live_steps(), code.latency)
     pclmul = bool(features & PCLMUL) and any(isinstance(op, ops.Carryless | ops.Spread) for op in flat)
     in_vectors = polynomial and all(vectors.suits(op, pclmul) for op in flat)
-    general = GeneralLowering(code, bool(features & ADX), pclmul, kernel.looped)
+    # Division steps leave pipes idle, for whatever sums the kernel has besides.
+    mixed = bool(features & ADX) and {ops.Divsteps, ops.Montgomery} <= set(map(type, flat))
+    general = GeneralLowering(code, bool(features & ADX), pclmul, kernel.looped, straight=mixed)
     _Walk(code, vectors.VectorLowering(code) if in_vectors else general).block(kernel.ops)
 
     steps = code.live_steps()
+    if mixed:
+        steps = interleave(steps, reach=len(steps))
     used = {step.form.mnemonic for step in steps if isinstance(step, Instruction)}
     needs = ADX if used & {form.mnemonic for form in (forms.MULX, forms.ADCX, forms.ADOX)} else 0
     if forms.PCLMULQDQ.mnemonic in used:

@@ -43,12 +43,41 @@ def total(integers: Integers, addends: Sequence[Addend], limit: int = UNLIMITED)
 def montgomery(integers: Integers, number: Number, modulus: int, steps: int) -> Number:
     """Reduces the low words alone and adds the rest after: that window never outgrows the modulus's words."""
     window, rest = (number.below(steps), number.above(steps)) if steps > 1 else (number, ZERO)
-    for step in range(steps):
-        integers.code.note(f"Montgomery step {step + 1} of {steps}")
-        window = _montgomery_step(integers, window, modulus)
+    window = _montgomery_steps(integers, window, modulus, steps)
     if rest.bound:
         integers.code.note("add the words above")
     return integers.add(window, rest)
+
+
+def reduced_montgomery(integers: Integers, number: Number, modulus: int, steps: int) -> Number | None:
+    """The same residue, but below the modulus. None if the number may be too large for this way.
+
+    The last step subtracts a multiple of the modulus, where the others add one. Its borrow says whether to add the
+    modulus back, so no comparison is needed.
+    """
+    # Before the last step the window is below W + modulus, and rounding its lowest word up may add one more.
+    if steps < 2 or (number.bound >> 64 * steps) + (modulus >> 64) + 2 >= modulus:
+        return None
+    window = _montgomery_steps(integers, number.below(steps), modulus, steps - 1)
+    integers.code.note("add the words above; the last step subtracts")
+    if modulus & ONES == ONES:
+        # Subtracting quotient * modulus adds the quotient to the low word, which makes 0 or W: the carry of NEG.
+        quotient: Word = integers.code.emit(forms.NEG, window[0])
+        minuend = integers.add(number.above(steps), window.above(1), carry=True)
+        multiple = integers.add_row(ZERO, quotient, Number.constant(modulus + 1 >> 64), 0)
+    else:
+        # The multiple's low word is the window's, so it borrows nothing.
+        quotient = integers.low_product(window[0], pow(modulus, -1, 1 << 64))
+        minuend = integers.add(number.above(steps), window.above(1))
+        multiple = integers.add_row(ZERO, quotient, Number.constant(modulus), 0).above(1)
+    return modular_difference(integers, minuend, multiple, modulus, words_for(modulus, 64))
+
+
+def _montgomery_steps(integers: Integers, window: Number, modulus: int, steps: int) -> Number:
+    for step in range(steps):
+        integers.code.note(f"Montgomery step {step + 1}")
+        window = _montgomery_step(integers, window, modulus)
+    return window
 
 
 def _montgomery_step(integers: Integers, window: Number, modulus: int) -> Number:
@@ -82,8 +111,13 @@ def conditional_subtract(integers: Integers, x: Number, modulus: int, words: int
 def modular_difference(integers: Integers, x: Number, y: Number, modulus: int, words: int) -> Number:
     if not y.bound:
         return x
-    code = integers.code
+    code, addend = integers.code, Number.constant(modulus).words
+    # Moves into cleared registers need no mask, but cost one for every word, however plain.
+    by_moves = all(word not in (ONES, ONES >> 32) for word in addend)
+    zeros = [code.emit(forms.CLEAR, bound=0) if word and by_moves else 0 for word in addend]
     difference = Number.of(integers.subtract(x, y, max(words, len(y))))
+    if by_moves:
+        return integers.add(difference, Number.of(integers.choose(forms.CMOVC, zeros, addend)), words)
     mask = code.emit(forms.BORROW_MASK)
 
     def masked(word: Word) -> Word:
@@ -93,4 +127,4 @@ def modular_difference(integers: Integers, x: Number, y: Number, modulus: int, w
             return code.emit(forms.LOW_HALF, mask, bound=ONES >> 32)
         return code.emit(forms.AND, word, mask, bound=bound_of(word))
 
-    return integers.add(difference, Number.of(map(masked, Number.constant(modulus).words)), words)
+    return integers.add(difference, Number.of(map(masked, addend)), words)

@@ -28,6 +28,8 @@ class X86Target(Target, Fusing):
     bit_matrices = True
     unroll_limit = 1024
     divsteps_run = RUN
+    fills_divsteps = True
+    joins_products = True
 
     def __init__(self, request: Request) -> None:
         super().__init__(request)

@@ -31,3 +31,9 @@ def test_every_routine_has_a_landing_pad_and_the_object_says_so(tmp_path):
 def test_another_word_product_keeps_pmull_out():
     assert "pmull" in kernels("b163").read_text()
     assert "pmull" not in kernels("b163", word_product="shift_xor").read_text()
+
+
+def test_a_folder_that_loads_halves_refuses_big_endian():
+    command = ("aarch64-linux-gnu-gcc", "-mbig-endian", "-E")
+    assert "little-endian" in run(*command, kernels("p256"), status=1)
+    run(*command, kernels("b163"))

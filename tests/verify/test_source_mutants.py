@@ -189,3 +189,30 @@ def test_a_dropped_carry_in_a_fused_formula(target, carrying, plain, tmp_path):
     assert not failures(folder, "fused")
     edit(folder, "*.S", rf"(e_double\w*[:)].*?){carrying}", rf"\1{plain}")
     assert failures(folder, "fused")
+
+
+# The routine or the file, a pattern and its replacement, and the routine that must fail.
+X86_FAULTS = {
+    "f and g not updated": ("e_fe_inv", r"(de_next\(state\);\s*)e_fe_divsteps_fg\(state\);", r"\1", "fe_inv"),
+    "d and e not updated": ("e_fe_inv", "divsteps_de_next", "divsteps", "fe_inv"),
+    "d and e updated twice": (
+        "e_fe_inv",
+        r"e_fe_divsteps_de_next\(state\);",
+        r"e_fe_divsteps_de(state); \g<0>",
+        "fe_inv",
+    ),
+    "a row unpacked wrongly": ("*.S", r"(\(e_fe_divsteps_de_next\).*?sar +\$)42", r"\g<1>41", "fe_divsteps_de_next"),
+    "a carry dropped among the steps": ("*.S", r"(\(e_fe_divsteps_de_next\).*?)adc ", r"\1add ", "fe_divsteps_de_next"),
+    "a borrow dropped between products": ("*.S", r"(\(e_fe_mul_less_mul\).*?)sbb ", r"\1sub ", "fe_mul_less_mul"),
+    "the wrong square": ("e_double", r"(less_sqr\(.*?)t\[2\]", r"\1t[0]", "double"),
+    "the wrong product": ("e_add_affine", r"(less_mul\(.*?)t\[3\]", r"\1t[1]", "add_affine"),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fault", X86_FAULTS)
+def test_a_fault_in_the_kernels_that_only_x86_64_has(fault, tmp_path):
+    place, pattern, replacement, routine = X86_FAULTS[fault]
+    folder = copy_of(tmp_path, "p256", "x86-64", parts="verify", tables=0, cpu="broadwell")
+    edit(folder, place, pattern, replacement)
+    assert {result.routine for result in failures(folder, routine)} == {routine}

@@ -1,8 +1,8 @@
 /* Looks for secrets that a call leaves on the stack or in the workspace. It needs no C library.
 
    One script of calls runs twice, with other secrets the second time. Before each call the stack and the workspace are
-   painted; whatever then differs between the two runs came from a secret. All state is static, so that no address
-   or register of this file differs. */
+   painted; whatever then differs between the two runs came from a secret. A function may push a register that it
+   does not use, so no register of this file may differ: all state is static, and the runs are compared only at the end. */
 #include "e.h"
 
 void lab_main(void);
@@ -94,8 +94,9 @@ static const e_credentials of_stranger = {priv, peer, certificates[0], AUTHORITY
     X(hkdf_##H, !e_hkdf_##H(&w, out, 70, text, sizeof text, priv, sizeof priv, text, sizeof text))                     \
     SIGN_WITH(X, H)
 
-/* Each is true if the call went as it should. */
+/* Each is true if the call went as it should. The first lets the registers of the loop settle. */
 #define CALLS(X)                                                                                                       \
+    X(nothing, 1)                                                                                                      \
     X(keygen, !e_keygen(&w, priv, pub, random_bytes[0]))                                                               \
     X(public_key, !e_public_key(&w, out, priv))                                                                        \
     CALLS_OF_CURVE(X)                                                                                                  \
@@ -138,10 +139,10 @@ static const struct {
 
 #define COUNT (sizeof calls / sizeof calls[0])
 
-/* What each call left in the first run. */
-static struct snapshot {
-    uint8_t stack[STACK_BYTES], workspace[sizeof w];
-} snapshots[COUNT], *volatile snapshot;
+/* Checksums of what each call left, in this run and in the one before. */
+static volatile struct {
+    uint32_t stack, workspace;
+} left[COUNT], left_before[COUNT];
 
 static volatile size_t run, step, at, workspace_bytes;
 static volatile uintptr_t painted;
@@ -164,7 +165,7 @@ static NO_INLINE void paint(void)
     painted = (uintptr_t)area;
 }
 
-/* The gap keeps the call clear of the frames of paint and look. */
+/* The gap keeps the call clear of the frames of paint and checksum. */
 static NO_INLINE void call_below_a_gap(void)
 {
     volatile uint8_t gap[512];
@@ -173,25 +174,26 @@ static NO_INLINE void call_below_a_gap(void)
     went_well = calls[step].call();
 }
 
-/* Keeps the bytes in the first run, and compares them in the second. */
-static NO_INLINE void look(const char *where, uint8_t *kept, const volatile uint8_t *bytes, size_t count)
+/* Marsaglia's xorshift, which maps no two numbers to the same. */
+static uint32_t stirred(uint32_t state)
 {
-    size_t i;
-    for (i = 0; i < count; i++) {
-        if (run == 0) {
-            kept[i] = bytes[i];
-        } else if (kept[i] != bytes[i]) {
-            say(calls[step].name), say(" leaves a secret "), say(where), say("\n");
-            return;
-        }
-    }
+    state ^= state << 13, state ^= state >> 17;
+    return state ^ state << 5;
+}
+
+static NO_INLINE uint32_t checksum(const volatile uint8_t *bytes, size_t count)
+{
+    uint32_t sum = 0;
+    while (count--)
+        sum = stirred(sum ^ *bytes++);
+    return sum;
 }
 
 static NO_INLINE void draw(volatile uint8_t *bytes, size_t count)
 {
     static uint32_t state = 1;
     while (count--) {
-        state ^= state << 13, state ^= state >> 17, state ^= state << 5;
+        state = stirred(state);
         *bytes++ = (uint8_t)(state >> 8);
     }
 }
@@ -206,17 +208,27 @@ void lab_main(void)
         draw((uint8_t *)random_bytes, sizeof random_bytes);
         draw(text, sizeof text);
         workspace_bytes = sizeof w;
-        for (step = 0, snapshot = snapshots; step < COUNT; step++, snapshot++) {
+        for (step = 0; step < COUNT; step++) {
+            left_before[step].stack = left[step].stack;
+            left_before[step].workspace = left[step].workspace;
+        }
+        for (step = 0; step < COUNT; step++) {
             /* Ephemeral public keys differ between the runs too, and may stay in the workspace's public part. */
             if (calls[step].call == call_handshake_start)
                 workspace_bytes = offsetof(e_workspace, base);
             paint();
             call_below_a_gap();
-            look("on the stack", snapshot->stack, (const volatile uint8_t *)painted, STACK_BYTES);
-            look("in the workspace", snapshot->workspace, (const volatile uint8_t *)&w, workspace_bytes);
+            left[step].stack = checksum((const volatile uint8_t *)painted, STACK_BYTES);
+            left[step].workspace = checksum((const volatile uint8_t *)&w, workspace_bytes);
             if (!went_well)
                 say(calls[step].name), say(" failed\n");
         }
+    }
+    for (step = 0; step < COUNT; step++) {
+        if (left[step].stack != left_before[step].stack)
+            say(calls[step].name), say(" leaves a secret on the stack\n");
+        if (left[step].workspace != left_before[step].workspace)
+            say(calls[step].name), say(" leaves a secret in the workspace\n");
     }
     say("done\n");
 }

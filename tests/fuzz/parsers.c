@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "e_internal.h"
+#include "e_handshake.c" /* for its static functions */
 
 enum { MESSAGES = 4 };
 
@@ -67,8 +67,8 @@ static void read_certificate(const uint8_t *data, size_t size)
     uint8_t sealed[E_CERTIFICATE_BYTES + E_TAG_BYTES];
     uint8_t *certificate = altered(certificates[E_USER], E_CERTIFICATE_BYTES, data, size);
     memcpy(h.peer_static + 1, points[E_USER] + 1, E_FIELD_BYTES);
-    e_encrypt_and_hash(&w, &peer, sealed, certificate, E_CERTIFICATE_BYTES);
-    if (!e_accept_certificate(&w, &h, sealed))
+    encrypt_and_hash(&w, &peer, sealed, certificate, E_CERTIFICATE_BYTES);
+    if (!accept_certificate(&w, &h, sealed))
         assert(!memcmp(certificate, certificates[E_USER], 17 + E_SCALAR_BYTES)); /* s may be negated */
     free(certificate);
 }

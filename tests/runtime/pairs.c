@@ -2,6 +2,8 @@
    It converts points by itself, since a build holds only the formulas that its own methods reach. */
 #include "e_internal.h"
 
+#define FROM_AFFINE 0 /* a build that adds no table entry lacks the macro */
+
 #if E_HAS_VERIFY && E_HAS_SIGN
 static void load_point(e_group *s, const uint8_t *key)
 {
@@ -37,19 +39,19 @@ static void to_x_and_y(e_group *s)
 int e_test_sum(e_workspace *w, uint8_t *sum, const uint8_t *first, const uint8_t *second, size_t guarded)
 {
     e_group *s = &w->phase.group;
-    e_set_infinity(s);
+    e_wipe(&s->p, sizeof s->p); /* infinity */
     if (first) {
         load_point(s, first);
-        e_take(s, E_FROM_AFFINE);
+        e_take(s, FROM_AFFINE);
     }
     e_double_times(s, 1);
     load_point(s, second);
 #if E_COMB_GUARDED || E_WINDOW_TEETH
     if (guarded)
-        e_add_guarded(s, E_FROM_AFFINE);
+        e_add_guarded(s, FROM_AFFINE);
     else
 #endif
-        e_add_var(s, E_FROM_AFFINE);
+        e_add_var(s, FROM_AFFINE);
     if (e_is_zero(s, &s->p.z))
         return 1;
     to_x_and_y(s);

@@ -39,8 +39,8 @@ void ecgen_start_at_q(ecgen_group ECGEN_RAM *s)
 /* Needs x = e / t[1] and y = h / t[0]. Gives that point in p. */
 static void clear_denominators(ecgen_group ECGEN_RAM *s)
 {
-    ecgen_fe_mul(&s->p.x, &s->e, &s->t[0]);
     ecgen_fe_mul(&s->p.y, &s->h, &s->t[1]);
+    ecgen_fe_mul(&s->p.x, &s->e, &s->t[0]);
     ecgen_fe_mul(&s->p.z, &s->t[0], &s->t[1]);
 }
 
@@ -54,8 +54,8 @@ void ecgen_double(ecgen_group ECGEN_RAM *s)
     ecgen_fe_sqr(&s->e, &s->e);
 #if ECGEN_A_IS_MINUS_ONE
     ecgen_fe_add(&s->h, &s->t[3], &s->t[2]);
-    ecgen_fe_sub(&s->t[1], &s->t[3], &s->t[2]);
     ecgen_fe_sub(&s->e, &s->e, &s->h);
+    ecgen_fe_sub(&s->t[1], &s->t[3], &s->t[2]);
 #elif ECGEN_GENERAL_A
     ecgen_fe_sub(&s->e, &s->e, &s->t[2]);
     ecgen_fe_sub(&s->e, &s->e, &s->t[3]);

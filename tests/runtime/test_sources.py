@@ -12,7 +12,7 @@ _FUNCTION = re.compile(r"(?ms)^\w[^;=(\n]*?\b(\w+)\([^;{]*\n\{\n(.*?)^\}")
 
 
 def test_field_algebra_stands_in_the_formulas():
-    algebra = re.compile(r"ecgen_fe_(add|sub|neg|half|mul|sqr|inv|times_a24|power_root|power_ratio)\(")
+    algebra = re.compile(r"ecgen_fe_(add|sub|neg|half|mul|sqr|inv|add_times_a24|power_root|power_ratio)\(")
     users = {name for text in _SOURCES.values() for name, body in _FUNCTION.findall(text) if algebra.search(body)}
     assert users == {
         "ecgen_fe_from_bytes",

@@ -13,7 +13,7 @@ from ecgen_verify.specs.contracts import contract
 
 _ROUTINE = re.compile(
     r"(fe|sc|fp)_(add|sub|mul|sqr|neg|inv|half|mul_wide|reduce|encode|decode|copy|select|swap|is_zero|scale|dot"
-    r"|times_a24|mul_less_(mul|sqr)|digits_(clear|push|scale|unscale|join)"
+    r"|add_times_a24|mul_less_(mul|sqr)|digits_(clear|push|scale|unscale|join)"
     r"|power_\w+|sqr_\d+|frobenius_\d+|divsteps(_start|_fg|_de|_de_next|_finish)?)"
 )
 _MAY_BE_PROGRAM = re.compile(r"(fe|sc|fp)_(mul|sqr|inv|encode|decode|power_\w+|sqr_\d+|frobenius_\d+)")

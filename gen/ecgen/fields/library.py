@@ -49,7 +49,7 @@ class Library:
         for name, factor in factors.items():
             field, operation = self.fields["fe"], name.removeprefix("fe_")
             assert isinstance(field, PrimeArithmetic)
-            field.extra[operation] = partial(field.times, operation, factor)
+            field.extra[operation] = partial(field.add_times, operation, factor)
 
     def find(self, name: str) -> Routine:
         return self.fields[name.split("_", 1)[0]].routine(name)

@@ -62,15 +62,13 @@ class SymbolicState:
                 return operands[1::-1] if flag.words[0] else operands[:2]
             if routine == "fe_select" and isinstance(flag := operands[2], Stored) and flag.words in ((0,), (1,)):
                 return [operands[flag.words[0]]]
-            if routine == "fe_times_a24":
-                value = self._value(operands[0])
-                return [value if isinstance(value, Unknown) else value * a24_of(self.library.folder.curve)]
-            if routine not in _ARITHMETIC:
+            arithmetic = _ARITHMETIC | {"fe_add_times_a24": lambda a, b: a + b * a24_of(self.library.folder.curve)}
+            if routine not in arithmetic:
                 raise Fault(Claim.VALUE, f"the prover cannot follow {routine} in a point formula")
             values = [self._value(operand) for operand in operands]
             if unknown := [each for each in values if isinstance(each, Unknown)]:
                 return [min(unknown, key=lambda each: each.is_element)]
-            return [_ARITHMETIC[routine](*values)]
+            return [arithmetic[routine](*values)]
 
         return apply
 

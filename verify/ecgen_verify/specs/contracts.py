@@ -18,7 +18,7 @@ def contract(folder: Folder, routine: str) -> Contract:
     if layout is not None and operation in divsteps.MEANINGS and layout.field.kind == "prime":
         parameters = divsteps.parameters(layout, operation, folder.routines[routine].facts)
         return Contract(layout, parameters, divsteps.MEANINGS[operation])
-    if routine == "fe_times_a24":
+    if routine == "fe_add_times_a24":
         number = a24_of(folder.curve)
     if layout is None or (found := operations.find(layout, operation)) is None:
         raise Fault(Claim.VALUE, f"there is no specification of {routine}")

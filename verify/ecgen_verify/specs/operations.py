@@ -210,7 +210,7 @@ def find(layout: Layout, operation: str) -> tuple[tuple[Parameter, ...], Meaning
         c = element(layout, "c")
         table["mul_less_mul"] = (element(layout, "r", writes=True), a, b, c), lambda call: _mul_less(call, "r")
         table["mul_less_sqr"] = (r, a, b, c), lambda call: _mul_less(call, "c")
-        table["times_a24"] = (r, a), lambda call: _linear(1, a=call.number)(call)
+        table["add_times_a24"] = (r, a, b), lambda call: _linear(1, a=1, b=call.number)(call)
     if kind == "extension":
         table["frobenius_N"] = (r, a), _frobenius
         table["scale"] = (r, a, subfield(False)), _scale

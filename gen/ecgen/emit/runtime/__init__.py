@@ -56,7 +56,7 @@ def plan_runtime(context: RuntimeContext, headers: Mapping[str, str]) -> Runtime
     if "fe_power_far" in routines:
         powers["fe_power_far"] = 1 << macros["TAU_LOWER_DIGITS"]
     cubic = curve.shape.cubic if curve else None
-    factors = {"fe_times_a24": cubic.a24} if isinstance(cubic, Montgomery) else {}
+    factors = {"fe_add_times_a24": cubic.a24} if isinstance(cubic, Montgomery) else {}
     facts: dict[str, object] = {"config": macros}
     if methods:
         comb = methods.fixed_point.comb

@@ -134,12 +134,13 @@ class PrimeArithmetic(Residues):
         """Takes the square of the same arithmetic at another depth."""
         self._made["sqr"] = other.routine("sqr")
 
-    def times(self, operation: str, factor: int) -> Kernel:
+    def add_times(self, operation: str, factor: int) -> Kernel:
         """For a small factor above 0, where elements are stored as they are."""
         assert self.layout.factor == 1
-        build, r, a = self.unary()
-        build.store(r, self.reducer.reduce(build, build.times(self.load(build, a), factor)))
-        return self.finish(build, operation, f"r = {factor} a")
+        build, r, a, b = self.binary()
+        terms = [Term(self.load(build, a)), *build.times(self.load(build, b), factor)]
+        build.store(r, self.reducer.reduce(build, terms))
+        return self.finish(build, operation, f"r = a + {factor} b")
 
     def make_mul_wide(self) -> Kernel:
         t, a, b = self.layout.wide(writes=True), self.layout.element("a"), self.layout.element("b")

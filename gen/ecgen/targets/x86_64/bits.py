@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import reduce
 
 from ecgen.targets.x86_64 import forms
-from ecgen.targets.x86_64.code import ONES, Code, Virtual, Word, bound_of
+from ecgen.targets.x86_64.code import ONES, Code, Instruction, Virtual, Word, bound_of
 from ecgen.targets.x86_64.forms import VECTOR
 from ecgen.targets.x86_64.integers import Number
 
@@ -31,6 +31,8 @@ def fragment(code: Code, word: Word, shift: int, mask: int | None) -> Word:
         return word
     if mask == ONES >> 32:
         return code.emit(forms.LOW_HALF, word, bound=reach & mask)
+    if mask == ONES >> 1:
+        return code.emit(forms.BTR, word, number=63, bound=reach & mask)
     return code.emit(forms.AND, word, mask, bound=reach & mask)
 
 
@@ -40,6 +42,12 @@ def halved(code: Code, x: Number) -> list[Word]:
     words: list[Word] = [code.emit(forms.SHR, top, number=1, bound=bound_of(top) >> 1)]
     words += [code.emit(forms.RCR, word, number=1) for word in lower]
     return words[::-1]
+
+
+def carries_top_bit(code: Code, word: Word) -> bool:
+    """Whether the last instruction has moved the word's bit 63 to the carry flag."""
+    last = next((step for step in reversed(code.steps) if not isinstance(step, str)), None)
+    return isinstance(last, Instruction) and last.form is forms.BTR and last.inputs[0] is word
 
 
 def spread(code: Code, x: Number) -> list[Word]:

@@ -48,6 +48,7 @@ SHL, SHR, SAR = (Form(name, tied=True, writes=Flags.ALL) for name in ("shl", "sh
 CMOVC, CMOVZ, CMOVNZ = (Form(f"cmov{test}", tied=True, memory=True, reads=Flags.CARRY) for test in ("c", "z", "nz"))
 NEG = Form("neg", tied=True, writes=Flags.ALL, pattern="{o0}")
 RCR = Form("rcr", tied=True, reads=Flags.CARRY, writes=Flags.ALL)
+BTR = Form("btr", latency=2, tied=True, writes=Flags.ALL)  # clears a bit, and leaves it in the carry
 NOT = Form("not", tied=True, pattern="{o0}")
 TEST = Form("test", writes=Flags.ALL, pattern="{i0}, {i0}")
 CLEAR = Form("xor", "none", 0, writes=Flags.ALL, pattern="{o0_32}, {o0_32}")

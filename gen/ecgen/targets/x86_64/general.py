@@ -69,6 +69,14 @@ class GeneralLowering:
                 return [code.emit(forms.ADC, 0, 0, bound=1)]
             case ops.Xor(_, (ops.Piece(x, 1, width, 0),)) if width + 1 == x.bound.bit_length():
                 return bits.halved(code, number(x))
+            case ops.Xor(_, (ops.Piece(x, start, width, 0),)) if (
+                start % 64 == 63
+                and width <= 64
+                and not x.bound >> start + width
+                and bits.carries_top_bit(code, number(x)[start // 64])
+            ):
+                above = number(x)[start // 64 + 1]
+                return [code.emit(forms.ADC, above, above, bound=op.result.bound)]
             case ops.Xor():
                 return [
                     bits.xor_all(code, (bits.fragment(code, number(f.source)[0], f.shift, f.mask) for f in word))

@@ -21,8 +21,11 @@ class Addend:
 
 def total(integers: Integers, addends: Sequence[Addend], limit: int = UNLIMITED) -> Number:
     result = ZERO
-    # Products first: their first row then has nothing to add to.
-    for addend in sorted(addends, key=lambda addend: (addend.negative, addend.y is None)):
+    # Products first: their first row then has nothing to add to. But a single row comes last, where two chains take it
+    # in sooner than a pass of its own would.
+    rows = sum(min(len(addend.x), len(addend.y)) for addend in addends if addend.y is not None)
+    products_last = integers.adx and rows == 1
+    for addend in sorted(addends, key=lambda addend: (addend.negative, (addend.y is None) != products_last)):
         x, y, offset = addend.x, addend.y, addend.offset
         if addend.negative:
             result = Number.of(integers.subtract(result, x.shifted(offset), limit))

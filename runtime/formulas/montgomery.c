@@ -19,29 +19,29 @@ void ecgen_ladder_start(ecgen_group ECGEN_RAM *s, const ecgen_affine ECGEN_RAM *
    The order keeps products from waiting on the call just before, also from one rung to the next. */
 void ecgen_ladder_rung(ecgen_group ECGEN_RAM *s)
 {
-    ecgen_fe_add(&s->p.y, &s->q.x, &s->q.z);
     ecgen_fe_sub(&s->q.y, &s->q.x, &s->q.z);
+    ecgen_fe_add(&s->p.y, &s->q.x, &s->q.z);
     ecgen_fe_sub(&s->t[1], &s->p.x, &s->p.z);
     ecgen_fe_add(&s->t[0], &s->p.x, &s->p.z);
-    ecgen_fe_mul(&s->q.x, &s->q.y, &s->t[0]);
+    ecgen_fe_mul(&s->q.x, &s->t[0], &s->q.y);
     ecgen_fe_select(&s->t[0], &s->t[0], &s->p.y, &s->flag);
     ecgen_fe_mul(&s->q.z, &s->p.y, &s->t[1]);
-    ecgen_fe_select(&s->t[1], &s->t[1], &s->q.y, &s->flag);
-    ecgen_fe_sqr(&s->t[0], &s->t[0]); /* (X + Z)^2 */
-    ecgen_fe_sub(&s->q.y, &s->q.x, &s->q.z);
-    ecgen_fe_sqr(&s->t[1], &s->t[1]); /* (X - Z)^2 */
     ecgen_fe_add(&s->p.x, &s->q.x, &s->q.z);
+    ecgen_fe_sqr(&s->t[0], &s->t[0]); /* (X + Z)^2 */
+    ecgen_fe_select(&s->t[1], &s->t[1], &s->q.y, &s->flag);
+    ecgen_fe_sqr(&s->t[1], &s->t[1]); /* (X - Z)^2 */
+    ecgen_fe_sub(&s->q.y, &s->q.x, &s->q.z);
     ecgen_fe_sub(&s->p.y, &s->t[0], &s->t[1]); /* 4 X Z */
+    ecgen_fe_sqr(&s->q.z, &s->q.y);
 #if ECGEN_SMALL_A24
     ecgen_fe_add_times_a24(&s->p.z, &s->t[1], &s->p.y);
 #else
     ecgen_fe_mul(&s->p.z, &s->p.y, &s->t[3]);
     ecgen_fe_add(&s->p.z, &s->p.z, &s->t[1]);
 #endif
-    ecgen_fe_sqr(&s->q.z, &s->q.y);
     ecgen_fe_sqr(&s->q.x, &s->p.x);
+    ecgen_fe_mul(&s->p.z, &s->p.y, &s->p.z);
     ecgen_fe_mul(&s->q.z, &s->q.z, &s->t[2]);
-    ecgen_fe_mul(&s->p.z, &s->p.z, &s->p.y);
     ecgen_fe_mul(&s->p.x, &s->t[0], &s->t[1]);
 }
 

@@ -67,10 +67,18 @@ uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t ECGEN_ANY *b, unsigne
     return bits;
 }
 
+#if ECGEN_X86_VECTORS
+typedef uint64_t __attribute__((may_alias, aligned(1))) eight_bytes;
+#endif
+
 /* Copies from the first byte to the last, so `to` must not start inside `from`. */
 void ecgen_bytes_copy(uint8_t *to, const uint8_t ECGEN_ANY *from, unsigned length) ECGEN_STACKED
 {
     volatile uint8_t *out = to;
+#if ECGEN_X86_VECTORS
+    for (; length >= sizeof(eight_bytes); length -= 8, out += 8, from += 8)
+        *(volatile eight_bytes *)out = *(const eight_bytes *)from;
+#endif
     while (length--)
         *out++ = *from++;
 }

@@ -33,28 +33,79 @@ typedef unsigned sha_unsigned_vector __attribute__((vector_size(16)));
 #define ADD_VECTORS(a, b) ((sha_vector)((sha_unsigned_vector)(a) + (sha_unsigned_vector)(b)))
 
 /* By the SHA extensions. Built-in functions keep it free of the C library's headers. */
-__attribute__((target("sha,sse4.1"))) static void compress_by_extensions(ecgen_sha256_state *state)
+#define WITH_EXTENSIONS __attribute__((target("sha,sse4.1")))
+
+/* After 4i rounds: the standard's a to h, and the next 16 of W(t). */
+typedef struct {
+    sha_vector abef, cdgh, w0, w1, w2, w3;
+} sha_stream;
+
+WITH_EXTENSIONS static ECGEN_INLINE void start_stream(sha_stream *s, const ecgen_sha256_state *state)
+{
+    const sha_vector *chain = (const sha_vector *)state->chain, *block = (const sha_vector *)state->block;
+    s->abef = ECGEN_SHUFFLE(chain[0], chain[1], 5, 4, 1, 0);
+    s->cdgh = ECGEN_SHUFFLE(chain[0], chain[1], 7, 6, 3, 2);
+    s->w0 = block[0];
+    s->w1 = block[1];
+    s->w2 = block[2];
+    s->w3 = block[3];
+}
+
+WITH_EXTENSIONS static ECGEN_INLINE void four_rounds(sha_stream *s, unsigned i)
+{
+    const sha_vector keyed = ADD_VECTORS(s->w0, ((const sha_vector *)ecgen_sha256_constants)[i]);
+    const sha_vector next =
+        ADD_VECTORS(__builtin_ia32_sha256msg1(s->w0, s->w1), ECGEN_SHUFFLE(s->w2, s->w3, 1, 2, 3, 4));
+    s->cdgh = __builtin_ia32_sha256rnds2(s->cdgh, s->abef, keyed);
+    s->abef = __builtin_ia32_sha256rnds2(s->abef, s->cdgh, ECGEN_SHUFFLE(keyed, keyed, 2, 3, 0, 1));
+    s->w0 = s->w1;
+    s->w1 = s->w2;
+    s->w2 = s->w3;
+    s->w3 = __builtin_ia32_sha256msg2(next, s->w3);
+}
+
+WITH_EXTENSIONS static ECGEN_INLINE void finish_stream(const sha_stream *s, ecgen_sha256_state *state)
 {
     sha_vector *chain = (sha_vector *)state->chain;
-    const sha_vector *block = (const sha_vector *)state->block, *constants = (const sha_vector *)ecgen_sha256_constants;
-    sha_vector abef = ECGEN_SHUFFLE(chain[0], chain[1], 5, 4, 1, 0),
-               cdgh = ECGEN_SHUFFLE(chain[0], chain[1], 7, 6, 3, 2);
-    sha_vector w0 = block[0], w1 = block[1], w2 = block[2], w3 = block[3];
+    chain[0] = ADD_VECTORS(chain[0], ECGEN_SHUFFLE(s->abef, s->cdgh, 3, 2, 7, 6));
+    chain[1] = ADD_VECTORS(chain[1], ECGEN_SHUFFLE(s->abef, s->cdgh, 1, 0, 5, 4));
+}
+
+WITH_EXTENSIONS static void compress_by_extensions(ecgen_sha256_state *state)
+{
+    sha_stream stream;
     unsigned i;
-    /* Invariant: abef and cdgh are the standard's after 4i rounds, and w0 to w3 are the next 16 of W(t). */
+    start_stream(&stream, state);
+#pragma GCC unroll 16
+    for (i = 0; i < 16; i++)
+        four_rounds(&stream, i);
+    finish_stream(&stream, state);
+}
+
+/* Each round waits for the last, so a second block fits in the gaps. */
+WITH_EXTENSIONS static void compress_two_by_extensions(ecgen_sha256_state *first, ecgen_sha256_state *second)
+{
+    sha_stream one, other;
+    unsigned i;
+    start_stream(&one, first);
+    start_stream(&other, second);
 #pragma GCC unroll 16
     for (i = 0; i < 16; i++) {
-        sha_vector keyed = ADD_VECTORS(w0, constants[i]);
-        sha_vector next = ADD_VECTORS(__builtin_ia32_sha256msg1(w0, w1), ECGEN_SHUFFLE(w2, w3, 1, 2, 3, 4));
-        cdgh = __builtin_ia32_sha256rnds2(cdgh, abef, keyed);
-        abef = __builtin_ia32_sha256rnds2(abef, cdgh, ECGEN_SHUFFLE(keyed, keyed, 2, 3, 0, 1));
-        w0 = w1;
-        w1 = w2;
-        w2 = w3;
-        w3 = __builtin_ia32_sha256msg2(next, w3);
+        four_rounds(&one, i);
+        four_rounds(&other, i);
     }
-    chain[0] = ADD_VECTORS(chain[0], ECGEN_SHUFFLE(abef, cdgh, 3, 2, 7, 6));
-    chain[1] = ADD_VECTORS(chain[1], ECGEN_SHUFFLE(abef, cdgh, 1, 0, 5, 4));
+    finish_stream(&one, first);
+    finish_stream(&other, second);
+}
+
+void ecgen_sha256_compress_two(ecgen_sha256_state *first, ecgen_sha256_state *second)
+{
+    if (ecgen_cpu_features() & CPU_SHA) {
+        compress_two_by_extensions(first, second);
+    } else {
+        ecgen_sha256_compress(first);
+        ecgen_sha256_compress(second);
+    }
 }
 
 #endif

@@ -23,7 +23,8 @@ void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k, 
 
 /* Returns the entry for `teeth` digits of a recoded number, `stride` apart, from digit `top` down.
    Their sum is that entry, or its negative if ECGEN_IS_MINUS(number, top). */
-uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth, unsigned stride) ECGEN_STACKED
+ECGEN_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth, unsigned stride)
+    ECGEN_STACKED
 {
     unsigned bit = top + 1;
     uint8_t negative = ECGEN_SECRET_BIT(number, bit) ^ 1, index = 0;

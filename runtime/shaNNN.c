@@ -255,6 +255,20 @@ static void shaNNN_pad_key(uint32_t ECGEN_RAM *block, const uint32_t ECGEN_RAM *
         units[i] = pads;
 }
 
+#if ECGEN_X86_VECTORS && NNN == 256
+/* Its callers leave the stack, and these two states there, to ecgen_finish. */
+static void shaNNN_take_key(ecgen_shaNNN_mac *mac, const uint32_t *key)
+{
+    ecgen_shaNNN_state inner, outer;
+    ecgen_shaNNN_init(&inner);
+    ecgen_shaNNN_init(&outer);
+    shaNNN_pad_key(inner.block, key, ECGEN_INNER_PAD * UINT32_C(0x01010101));
+    shaNNN_pad_key(outer.block, key, ECGEN_OUTER_PAD * UINT32_C(0x01010101));
+    ecgen_shaNNN_compress_two(&inner, &outer);
+    shaNNN_copy_chain(mac->inner, inner.chain);
+    shaNNN_copy_chain(mac->outer, outer.chain);
+}
+#else
 /* Replaces a key with the chain after its padded block. */
 static void shaNNN_absorb_key(ecgen_shaNNN_state ECGEN_RAM *hash, uint32_t ECGEN_RAM *key, uint32_t pad)
 {
@@ -271,6 +285,7 @@ static void shaNNN_take_key(ecgen_shaNNN_mac ECGEN_RAM *mac, const uint32_t ECGE
     shaNNN_absorb_key(&mac->hash, mac->inner, ECGEN_INNER_PAD * UINT32_C(0x01010101));
     shaNNN_absorb_key(&mac->hash, mac->outer, ECGEN_OUTER_PAD * UINT32_C(0x01010101));
 }
+#endif
 
 /* Leaves the tag in the chain. Padding overwrites whatever of the inner chain is no part of its digest. */
 static void shaNNN_hash_outer(ecgen_shaNNN_mac ECGEN_RAM *mac)

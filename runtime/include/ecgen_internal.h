@@ -134,6 +134,7 @@ static inline int ecgen_no_tail_call(int result)
 #else
 extern const uint32_t ECGEN_ROM ecgen_sha256_constants[64];
 ECGEN_NO_INLINE void ecgen_sha256_compress(ecgen_sha256_state ECGEN_RAM *state);
+ECGEN_NO_INLINE void ecgen_sha256_compress_two(ecgen_sha256_state *first, ecgen_sha256_state *second);
 #endif
 #endif
 #if (ECGEN_HAS_SHA384 && !ECGEN_EXTERNAL_SHA384) || (ECGEN_HAS_SHA512 && !ECGEN_EXTERNAL_SHA512)

@@ -222,8 +222,8 @@ ECGEN_NO_INLINE void ecgen_join_pair(ecgen_pair ECGEN_RAM *pair) ECGEN_STACKED;
 
 ECGEN_NO_INLINE void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_sc ECGEN_RAM *k, unsigned count)
     ECGEN_STACKED;
-ECGEN_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
-                                           unsigned stride) ECGEN_STACKED;
+ECGEN_ELSE_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
+                                                unsigned stride) ECGEN_STACKED;
 #if ECGEN_FIXED_WIDE_PRODUCT
 #define ecgen_entry_offset(index) ((size_t)(index) * sizeof(ecgen_comb_entry))
 #else

@@ -105,6 +105,8 @@ def _slow(*case):
 FAULTS = {
     "a rotation": ("looped", "sha256_compress", "", r"\(e, 25\)", "(e, 24)"),
     "one word in 2^32": ("looped", "sha256_compress", "", r"h = g;", "h = g + (e == 0x5eed1234);"),
+    "a second stream": ("wide", "sha256_compress_two", "e_hash.c", r"finish_stream\(&other", "finish_stream(&one"),
+    "a second block": ("wide", "sha256_compress_two", "", r"compress\(second\)", "compress(first)"),
     "a lane": ("wide", "sha256_compress", "e_hash.c", "2, 3, 0, 1", "3, 2, 0, 1"),
     "a count past 4 GiB": ("narrow", "sha256_fill", "", r"state->bytes_high\+\+", "(void)0"),
     "a word of a whole block": ("narrow", "sha256_take_block", "", r"message \+ 8", "message + 7"),

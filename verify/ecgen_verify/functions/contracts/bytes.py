@@ -67,7 +67,8 @@ def _write_bytes(c: Call, to: Place, data: Bytes, source: Place | None = None) -
         s.decreases(left)
 
     c.overwrites(to)
-    c.loop(c.name, 0, written, overwrites=[to])
+    for loop in (0, 1):  # by words, where the machine has them, and by bytes
+        c.loop(c.name, loop, written, overwrites=[to])
     c.run()
     c.gives(to, data, BYTES)
 

@@ -72,30 +72,32 @@ def _compressor(build: Build, sha: Hash) -> str:
     return "sha256_rounds" if "sha256_rounds" in build.folder.routines else "sha256_compress"
 
 
-def _compress(c: Call, sha: Hash, chain: Place, block: Place) -> None:
-    before, message = c.given(chain, ALL_WORDS), c.given(block, ALL_WORDS)
-    c.overwrites(chain, block)
+def _compress(c: Call, sha: Hash, *states: tuple[Place, Place]) -> None:
+    """Each is a chain and a block."""
+    given = [(c.given(chain, ALL_WORDS), c.given(block, ALL_WORDS)) for chain, block in states]
+    c.overwrites(*(place for state in states for place in state))
     c.run()
-    after = sha2.compress(sha, before, message)
-    if c.proving:
 
-        def words(string: Bytes) -> list[Term]:
-            size = sha.word_bits // 8
-            return [bits(string[i : i + size].number(), sha.word_bits) for i in range(0, string.length, size)]
+    def words(string: Bytes) -> list[Term]:
+        size = sha.word_bits // 8
+        return [bits(string[i : i + size].number(), sha.word_bits) for i in range(0, string.length, size)]
 
-        def standard(inputs: list[Word]) -> list[Word]:
-            return sha2.compress_words(sha, inputs[:8], inputs[8:])
+    def standard(inputs: list[Word]) -> list[Word]:
+        return sha2.compress_words(sha, inputs[:8], inputs[8:])
 
-        found = words(c.get(chain, ALL_WORDS))
-        require_rounds(c, found, standard, words(before + message), "the compression function of FIPS 180-4")
-        c.put(chain, after, ALL_WORDS)
-    c.gives(chain, after, ALL_WORDS)
-    c.result(block, ALL_WORDS)
+    for (chain, block), (before, message) in zip(states, given, strict=True):
+        after = sha2.compress(sha, before, message)
+        if c.proving and c.peek(chain) is None:  # or else a callee's contract has given it a value
+            found = words(c.get(chain, ALL_WORDS))
+            require_rounds(c, found, standard, words(before + message), "the compression function of FIPS 180-4")
+            c.put(chain, after, ALL_WORDS)
+        c.gives(chain, after, ALL_WORDS)
+        c.result(block, ALL_WORDS)
 
 
-@contract("sha256_compress", weight=1)
-def sha256_compress(c: Call, state: Place) -> None:
-    _compress(c, HASHES["sha256"], state.chain, state.block)
+@contract("sha256_compress", "sha256_compress_two", weight=1)
+def sha256_compress(c: Call, *states: Place) -> None:
+    _compress(c, HASHES["sha256"], *((state.chain, state.block) for state in states))
 
 
 @contract("sha256_rounds", when=lambda build: "sha256_rounds" in build.folder.routines, proved_by=ITSELF)
@@ -104,7 +106,7 @@ def sha256_compress(c: Call, state: Place) -> None:
 def rounds(c: Call, chain: Place, block: Place) -> None:
     """Where they are kernels, `symmetric/kernels.py` holds them against the same rounds of the standard."""
     sha = hash_of(c)
-    _compress(c, sha, c.buffer(chain, sha.chain_bytes // 4), c.buffer(block, sha.block_bytes // 4))
+    _compress(c, sha, (c.buffer(chain, sha.chain_bytes // 4), c.buffer(block, sha.block_bytes // 4)))
 
 
 # Buffering and padding.

@@ -112,9 +112,10 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define NAF_RADIX   (1 << ECGEN_NAF_WIDTH)
 #define NAF_ENTRIES (1u << (ECGEN_NAF_WIDTH - 2))
 
-#define KEY_BLOCK_ENTRIES (1u << (ECGEN_KEY_TEETH - 1))
-#define KEY_BLOCK_DIGITS  (ECGEN_KEY_TEETH * ECGEN_KEY_COLUMNS)
-#define KEY_TOP_TOOTH     ((ECGEN_KEY_TEETH - 1) * ECGEN_KEY_COLUMNS)
+#define KEY_BLOCK_ENTRIES      (1u << (ECGEN_KEY_TEETH - 1))
+#define KEY_BLOCK_DIGITS       (ECGEN_KEY_TEETH * ECGEN_KEY_COLUMNS)
+#define KEY_TOP_TOOTH          ((ECGEN_KEY_TEETH - 1) * ECGEN_KEY_COLUMNS)
+#define KEY_INDEX(number, top) ecgen_signed_index(number, top, ECGEN_KEY_TEETH, ECGEN_KEY_COLUMNS)
 /* With two combs, the chain starts at the highest column. */
 #define COLUMN_POSITIONS (ECGEN_KEY_COLUMNS > ECGEN_COMB_LAST_COLUMN ? ECGEN_KEY_COLUMNS : ECGEN_COMB_LAST_COLUMN + 1)
 
@@ -179,22 +180,28 @@ static void add_naf_digit(ecgen_workspace ECGEN_RAM *w, uint8_t which, int8_t di
 static void add_key_column(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGEN_RAM *block, unsigned column)
     ECGEN_STACKED
 {
-    unsigned top;
-#if ECGEN_KEY_COUPLED
-    uint8_t is_second = 0;
+    unsigned i, top = column + KEY_TOP_TOOTH;
+#if ECGEN_X86_VECTORS
+    uint8_t indices[ECGEN_KEY_BLOCKS];
+    for (i = 0; i < ECGEN_KEY_BLOCKS; i++) {
+        indices[i] = KEY_INDEX(w->number, top + i * KEY_BLOCK_DIGITS);
+        ecgen_prefetch(&block[i * KEY_BLOCK_ENTRIES + indices[i]]);
+    }
 #endif
     /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
-    for (top = column + KEY_TOP_TOOTH; top < ECGEN_KEY_DIGITS; top += KEY_BLOCK_DIGITS) {
-        const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_KEY_TEETH, ECGEN_KEY_COLUMNS);
+    for (i = 0; i < ECGEN_KEY_BLOCKS; i++, block += KEY_BLOCK_ENTRIES, top += KEY_BLOCK_DIGITS) {
+#if ECGEN_X86_VECTORS
+        const uint8_t index = indices[i];
+#else
+        const uint8_t index = KEY_INDEX(w->number, top);
+#endif
         ecgen_get(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->number, top));
 #if ECGEN_KEY_COUPLED
-        ecgen_add_coupled_var(w, is_second, top + KEY_BLOCK_DIGITS >= ECGEN_KEY_DIGITS);
-        is_second ^= 1;
+        ecgen_add_coupled_var(w, i, ECGEN_KEY_BLOCKS);
 #else
         ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
 #endif
-        block += KEY_BLOCK_ENTRIES;
     }
 }
 

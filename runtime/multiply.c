@@ -192,6 +192,8 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define COMB_TOP_TOOTH    ((ECGEN_COMB_TEETH - 1) * ECGEN_COMB_TOOTH_STRIDE)
 #define COMB_TERMS ((ECGEN_COMB_BLOCKS + ECGEN_COMB_TERM_BLOCKS - 1) / ECGEN_COMB_TERM_BLOCKS * ECGEN_COMB_COLUMNS)
 
+#define COMB_INDEX(number, top) ecgen_signed_index(number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE)
+
 #if ECGEN_COMB_PAIRED
 
 /* The first sum takes the lower blocks, and the second the others. Each has too few digits to reach a multiple of n,
@@ -203,7 +205,7 @@ static void comb_get_into(ecgen_group ECGEN_RAM *s, const uint8_t ECGEN_RAM *num
     ECGEN_STACKED
 {
     const unsigned top = block * COMB_BLOCK_DIGITS + column + COMB_TOP_TOOTH;
-    const uint8_t index = ecgen_signed_index(number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+    const uint8_t index = COMB_INDEX(number, top);
     ecgen_scan(&s->q.x, &s->q.y, ecgen_comb_table + block * COMB_ENTRIES, COMB_ENTRIES, index);
     ecgen_negate_if(s, ECGEN_IS_MINUS(number, top));
 }
@@ -248,7 +250,7 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
    its sign in `flag`. */
 static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_ROM *block, unsigned top) ECGEN_STACKED
 {
-    const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+    const uint8_t index = COMB_INDEX(w->number, top);
 #if ECGEN_INDEX_BY_SECRET
     const void ECGEN_ROM *entry = (const uint8_t ECGEN_ROM *)block + ecgen_entry_offset(index);
     ecgen_get_niels(&w->phase.group, entry);
@@ -261,7 +263,7 @@ static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_
 /* Needs secret digits in `number`. Gives q, in table form, from this block for the teeth whose highest is `top`. */
 static void comb_get(ecgen_workspace ECGEN_RAM *w, const ecgen_comb_entry ECGEN_ROM *block, unsigned top) ECGEN_STACKED
 {
-    const uint8_t index = ecgen_signed_index(w->number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+    const uint8_t index = COMB_INDEX(w->number, top);
 #if ECGEN_INDEX_BY_SECRET
     const void ECGEN_ROM *entry = (const uint8_t ECGEN_ROM *)block + ecgen_entry_offset(index);
     ecgen_get_constant(&w->phase.group, entry);
@@ -373,13 +375,21 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_STACKED
 {
     const ecgen_comb_entry ECGEN_ROM *block = ecgen_comb_table;
-    unsigned top;
-#if ECGEN_COMB_COUPLED
-    uint8_t is_second = 0;
+    unsigned i, top = column + COMB_TOP_TOOTH;
+#if ECGEN_X86_VECTORS
+    uint8_t indices[ECGEN_COMB_BLOCKS];
+    for (i = 0; i < ECGEN_COMB_BLOCKS; i++) {
+        indices[i] = COMB_INDEX(w->verifier.number, top + i * COMB_BLOCK_DIGITS);
+        ecgen_prefetch(&block[i * COMB_ENTRIES + indices[i]]);
+    }
 #endif
     /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
-    for (top = column + COMB_TOP_TOOTH; top < ECGEN_COMB_DIGITS; top += COMB_BLOCK_DIGITS) {
-        const uint8_t index = ecgen_signed_index(w->verifier.number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE);
+    for (i = 0; i < ECGEN_COMB_BLOCKS; i++, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+#if ECGEN_X86_VECTORS
+        const uint8_t index = indices[i];
+#else
+        const uint8_t index = COMB_INDEX(w->verifier.number, top);
+#endif
 #if ECGEN_COMB_NIELS
         ECGEN_TICK();
         ecgen_get_niels(&w->phase.group, block + index);
@@ -389,13 +399,11 @@ void ecgen_comb_column_var(ecgen_workspace ECGEN_RAM *w, unsigned column) ECGEN_
         ecgen_get_constant(&w->phase.group, block + index);
         ecgen_negate_if_var(&w->phase.group, ECGEN_IS_MINUS(w->verifier.number, top));
 #if ECGEN_COMB_COUPLED
-        ecgen_add_coupled_var(w, is_second, top + COMB_BLOCK_DIGITS >= ECGEN_COMB_DIGITS);
-        is_second ^= 1;
+        ecgen_add_coupled_var(w, i, ECGEN_COMB_BLOCKS);
 #else
         ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
 #endif
 #endif
-        block += COMB_ENTRIES;
     }
 }
 

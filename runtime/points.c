@@ -175,14 +175,14 @@ void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t source) ECGEN_STAC
 }
 #endif
 
-/* Needs q from a column of a comb, whose entries are added two at a time. The first of each two waits in zz and zzz,
-   unless it is the column's last. Overwrites q. */
-void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, uint8_t is_second, uint8_t is_last) ECGEN_STACKED
+/* Needs q = entry i of the `count` in a comb's column, which are added two at a time. The first of each two waits in
+   zz and zzz, unless it is the last. Overwrites q. */
+void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, unsigned i, unsigned count) ECGEN_STACKED
 {
-    if (is_second) {
+    if (i & 1) {
         ecgen_couple(&w->phase.group);
         ecgen_add_term_var(w, ECGEN_FROM_COUPLE);
-    } else if (is_last) {
+    } else if (i + 1 == count) {
         ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
     } else {
         ecgen_hold(&w->phase.group);

@@ -182,6 +182,9 @@ typedef ecgen_point ecgen_comb_entry;
 typedef ecgen_affine ecgen_comb_entry;
 #endif
 
+/* Has the cache fetch an entry at a public address, so that all those of a column arrive together. */
+#define ecgen_prefetch(entry) (__builtin_prefetch(entry), __builtin_prefetch((const char *)((entry) + 1) - 1))
+
 /* Whether a signed digit of a recoded number is -1. */
 #define ECGEN_IS_MINUS(number, digit) ((uint8_t)(ECGEN_SECRET_BIT(number, (digit) + 1) ^ 1))
 
@@ -212,8 +215,7 @@ ECGEN_NO_INLINE void ecgen_negate_if_var(ecgen_group ECGEN_RAM *s, uint8_t negat
 ECGEN_NO_INLINE void ecgen_double_times(ecgen_group ECGEN_RAM *s, unsigned count) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_add_guarded(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_add_var(ecgen_group ECGEN_RAM *s, uint8_t source) ECGEN_STACKED;
-ECGEN_NO_INLINE void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, uint8_t is_second, uint8_t is_last)
-    ECGEN_STACKED;
+ECGEN_NO_INLINE void ecgen_add_coupled_var(ecgen_workspace ECGEN_RAM *w, unsigned i, unsigned count) ECGEN_STACKED;
 
 #if ECGEN_PAIRED
 void ecgen_copy_point(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_RAM *from) ECGEN_STACKED;

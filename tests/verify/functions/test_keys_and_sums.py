@@ -71,8 +71,8 @@ FAULTS = {
         ("interleave_var", "_interleave_var", r"= last != 0", "= last > 1"),
     ],
     "coupled": [
-        ("comb_column_var", "_comb_column_var", r"is_second \^= 1", "is_second = 1"),
-        ("add_key_column", "add_key_column", r"KEY_BLOCK_DIGITS >= \w+", "KEY_BLOCK_DIGITS == 0"),
+        ("comb_column_var", "_comb_column_var", r"_var\(w, i,", "_var(w, i | 1,"),
+        ("add_key_column", "add_key_column", r"w, i, \w+", "w, i, 0"),
     ],
     "prime": [
         ("square_root_var", "square_root_var", r"i = 1; i < round", "i = 2; i < round"),

@@ -100,7 +100,10 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 
 /* On one chain of doublings, with tables. A point with a comb adds its columns as the chain reaches them. A point
    without one gets a table of odd multiples, and its scalar a non-adjacent form: or one for each half, where an
-   endomorphism splits it. The chain has NAF_DIGITS positions. */
+   endomorphism splits it. The chain has NAF_DIGITS positions.
+
+   Along a whole chain, a wide form has fewer digits than G's comb has entries to add. So where ROM also holds G's odd
+   multiples, the comb serves only beside a key's. */
 
 /* Their places in verifier.naf and in `multiples`. */
 #define NAF_OF_Q 0
@@ -109,7 +112,6 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 /* The place of the second half's form. It has no table of its own. */
 #define SECOND_NAF(which) ((which) + ECGEN_NAF_TABLES)
 
-#define NAF_RADIX   (1 << ECGEN_NAF_WIDTH)
 #define NAF_ENTRIES (1u << (ECGEN_NAF_WIDTH - 2))
 
 #define KEY_BLOCK_ENTRIES      (1u << (ECGEN_KEY_TEETH - 1))
@@ -119,21 +121,25 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 /* With two combs, the chain starts at the highest column. */
 #define COLUMN_POSITIONS (ECGEN_KEY_COLUMNS > ECGEN_COMB_LAST_COLUMN ? ECGEN_KEY_COLUMNS : ECGEN_COMB_LAST_COLUMN + 1)
 
-/* Needs k < 2^(NAF_DIGITS - 1). Gives NAF_DIGITS digits, the lowest first, whose sum with powers of two is k. Each is
-   0, or odd and less than NAF_RADIX / 2 in size. Overwrites `number`. */
-static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, const ecgen_sc ECGEN_RAM *k) ECGEN_STACKED
+/* Needs k < 2^(NAF_DIGITS - 1), and a width of at most 8. Gives NAF_DIGITS digits, the lowest first, whose sum with
+   powers of two is k. Each is 0, or odd and less than 2^(width - 1) in size. Overwrites `number`. */
+static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, const ecgen_sc ECGEN_RAM *k, uint8_t width)
+    ECGEN_STACKED
 {
-    uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below: at most NAF_RADIX */
+    const int half = 1 << (width - 1);
+    int window; /* the next `width` bits, plus a carry from below: at most 2^width */
     unsigned i;
     ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, k);
-    window = w->number[ECGEN_BYTE_OF_BIT(0)] & (NAF_RADIX - 1);
-    /* Invariant: k = the digits so far + 2^(i - NAF_WIDTH) window + 2^i (k >> i). */
-    for (i = ECGEN_NAF_WIDTH; i < ECGEN_NAF_DIGITS + ECGEN_NAF_WIDTH; i++) {
-        int8_t digit = 0;
-        if (window & 1)
-            digit = (int8_t)((window >> (ECGEN_NAF_WIDTH - 1)) ? window - NAF_RADIX : window);
-        *naf++ = digit;
-        window = (uint8_t)(((window - digit) >> 1) + (ECGEN_BIT(w->number, i) << (ECGEN_NAF_WIDTH - 1)));
+    window = w->number[ECGEN_BYTE_OF_BIT(0)] & (2 * half - 1);
+    /* Invariant: k = the digits so far + 2^(i - width) window + 2^i (k >> i). */
+    for (i = width; i < ECGEN_NAF_DIGITS + (unsigned)width; i++) {
+        int digit = 0;
+        if (window & 1) {
+            digit = window < half ? window : window - 2 * half;
+            window -= digit;
+        }
+        *naf++ = (int8_t)digit;
+        window = (window >> 1) + (ECGEN_BIT(w->number, i) << (width - 1));
     }
 }
 
@@ -143,12 +149,12 @@ static void recode_scalar(ecgen_workspace ECGEN_RAM *w, uint8_t which, const ecg
 {
     ECGEN_TICK();
     ecgen_split(w, k);
-    recode_naf(w, w->verifier.naf[which], &w->phase.scalars.halves[0]);
-    recode_naf(w, w->verifier.naf[SECOND_NAF(which)], &w->phase.scalars.halves[1]);
+    recode_naf(w, w->verifier.naf[which], &w->phase.scalars.halves[0], ECGEN_NAF_WIDTH);
+    recode_naf(w, w->verifier.naf[SECOND_NAF(which)], &w->phase.scalars.halves[1], ECGEN_NAF_WIDTH);
 }
 #else
 /* Gives the form of k in verifier.naf. Overwrites `number`. */
-#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k)
+#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k, ECGEN_NAF_WIDTH)
 #endif
 
 /* Needs x and y in q. Gives its odd multiples in multiples[which]. Overwrites p and q. */
@@ -173,6 +179,16 @@ static void add_naf_digit(ecgen_workspace ECGEN_RAM *w, uint8_t which, int8_t di
         if (digit < 0)
             ecgen_multiple_negate_if(&w->phase.group, 1);
         ecgen_add_term_var(w, ECGEN_FROM_MULTIPLES);
+    }
+}
+
+/* Adds to p the digit times G, from the table of its odd multiples in ROM. Overwrites q. */
+static void add_odd_digit(ecgen_workspace ECGEN_RAM *w, int8_t digit) ECGEN_STACKED
+{
+    if (digit) {
+        ecgen_get_constant(&w->phase.group, &ecgen_odd_table[(digit < 0 ? -digit : digit) >> 1]);
+        ecgen_negate_if_var(&w->phase.group, digit < 0);
+        ecgen_add_term_var(w, ECGEN_FROM_AFFINE);
     }
 }
 
@@ -206,12 +222,17 @@ static void add_key_column(ecgen_workspace ECGEN_RAM *w, const ecgen_affine ECGE
 }
 
 /* Needs what ecgen_interleave_var does. Gives p = infinity, and the digits of each scalar. For G's comb they are in
-   verifier.number, for a key's in `number`, and otherwise in verifier.naf, with a table in `multiples`.
-   Overwrites the phase. */
+   verifier.number, for a key's in `number`, for the table in ROM in verifier.odd_digits, and otherwise in
+   verifier.naf, with a table in `multiples`. Overwrites the phase. */
 static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key ECGEN_RAM *key) ECGEN_STACKED
 {
     (void)key;
-#if ECGEN_COMB_TEETH
+#if ECGEN_ODD_WIDTH
+    if (key)
+        ecgen_recode_signs(w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
+    else
+        recode_naf(w, w->verifier.odd_digits, &w->verifier.u1, ECGEN_ODD_WIDTH);
+#elif ECGEN_COMB_TEETH
     ecgen_recode_signs(w->verifier.number, &w->verifier.u1, ECGEN_COMB_DIGITS);
 #else
     recode_scalar(w, NAF_OF_G, &w->verifier.u1);
@@ -240,7 +261,7 @@ static void start_interleaving(ecgen_workspace ECGEN_RAM *w, const ecgen_prepare
 }
 
 /* Needs verifier.u1, k, and Q of order n: as its comb in `key`, or if that is null in `base`.
-   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, verifier.number and verifier.naf. */
+   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, and the digits in `verifier`. */
 #if ECGEN_NAF_SHORTENS
 /* Here it needs verifier.multiplier and verifier.commitment too, and p gains their product. */
 #endif
@@ -267,7 +288,9 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
         if (!key)
             second_of_q = w->verifier.naf[SECOND_NAF(NAF_OF_Q)][position];
 #endif
-#if ECGEN_COMB_TEETH
+#if ECGEN_ODD_WIDTH
+        of_g = key ? position == comb_column : w->verifier.odd_digits[position];
+#elif ECGEN_COMB_TEETH
         of_g = position == comb_column;
 #else
         of_g = w->verifier.naf[NAF_OF_G][position];
@@ -299,6 +322,13 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
             ecgen_double_times(&w->phase.group, last - position);
 #endif
         last = position;
+#if ECGEN_ODD_WIDTH
+        if (!key) {
+            add_odd_digit(w, of_g);
+            add_naf_digit(w, NAF_OF_Q, of_q);
+            continue;
+        }
+#endif
 #if ECGEN_COMB_TEETH
         if (of_g) {
             ecgen_comb_column_var(w, position);
@@ -311,7 +341,7 @@ void ecgen_interleave_var(ecgen_workspace ECGEN_RAM *w, const ecgen_prepared_key
         if (key && of_q)
             add_key_column(w, key->table, position);
 #endif
-#if ECGEN_VERIFY_INTERLEAVED
+#if ECGEN_VERIFY_INTERLEAVED && !ECGEN_ODD_WIDTH
         if (!key)
             add_naf_digit(w, NAF_OF_Q, of_q);
 #endif

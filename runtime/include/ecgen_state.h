@@ -199,6 +199,9 @@ typedef struct {
 #elif ECGEN_NAF_TABLES
     int8_t naf[ECGEN_NAF_TABLES][ECGEN_NAF_DIGITS];
 #endif
+#if ECGEN_ODD_WIDTH
+    int8_t odd_digits[ECGEN_NAF_DIGITS]; /* u1, as a non-adjacent form of that width */
+#endif
 #if ECGEN_VERIFY_SEPARATELY
     ecgen_affine saved;
 #if ECGEN_SEED_HAS_Z

@@ -198,6 +198,7 @@ def _verifying(context: RuntimeContext, methods: Methods) -> dict[str, int]:
         "NAF_SHORTENS": method.shortens,
         "NAF_DIGITS": max(tops) + 1,
         "NAF_WIDTH": (method.teeth or methods.prepared.teeth) + 1 if tables else 0,
+        "ODD_WIDTH": (2 * method.odd_entries).bit_length(),
         "MATCH_BY_CANDIDATES": curve.field.q // curve.order < _MOST_CANDIDATES,
         "BATCH": 16 if context.word_bits == 64 else 4,
     }
@@ -210,7 +211,7 @@ def _memory(context: RuntimeContext, methods: Methods, macros: dict[str, int]) -
     curve = methods.costs.curve
     number_bits = max(
         8 * max(curve.field.byte_length, curve.scalar_bytes) + 1,  # r + jn, until it passes q
-        max(macros["ORDER_BITS"] + 1, get("NAF_DIGITS")) + get("NAF_WIDTH"),
+        max(macros["ORDER_BITS"] + 1, get("NAF_DIGITS")) + max(get("NAF_WIDTH"), get("ODD_WIDTH")),
         get("WINDOW_SPLITS") * 8 * (2 * -(-get("WINDOW_DIGITS") // 8) + 1),
         8 * get("SPLIT_CHUNKS") * get("SPLIT_CHUNK_BYTES"),
         1 + max(get("COMB_DIGITS"), get("KEY_DIGITS"), get("WINDOW_DIGITS")),

@@ -91,6 +91,10 @@ def _points(methods: Methods) -> dict[str, Constant]:
             array=True,
             is_table=True,
         )
+    if count := methods.verification.odd_entries:
+        multiples = partial(_odd_multiples, curve, count)
+        meaning = f"Entry i is (2i + 1) G, as {form}"
+        found["odd_table"] = Constant("affine", meaning, lambda: entries(multiples()), array=True, is_table=True)
     if method.name == "de_rooij":
         bits = methods.costs.context.options.number("digit_bits")
         powers = partial(_powers, curve, bits, method.digits)
@@ -114,6 +118,10 @@ def _niels_entries(curve: Curve, points: Sequence[Point]) -> list[int]:
     shape = curve.shape
     assert isinstance(shape, Edwards)
     return [element for point in points for element in shape.niels_form(point)]
+
+
+def _odd_multiples(curve: Curve, count: int) -> list[Point]:
+    return [curve.multiply(2 * i + 1, curve.generator) for i in range(count)]
 
 
 def _powers(curve: Curve, stride: int, count: int) -> list[Point]:

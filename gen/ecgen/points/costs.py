@@ -137,6 +137,11 @@ class Costs:
         return self.of(mul=20, add=40)
 
     @property
+    def recoding(self) -> float:
+        """Finding a scalar's non-adjacent form."""
+        return self.of(add=self.curve.order.bit_length() / 4)
+
+    @property
     def can_shorten(self) -> bool:
         """It takes a second table, for which the narrow machines lack the RAM, and half a scalar must exceed a word."""
         return self.context.word_bits >= 32 and self.curve.order.bit_length() > 3 * self.context.word_bits

@@ -17,6 +17,7 @@ from ecgen.points.koblitz import PAIRED_TEETH, Koblitz
 
 _LEAST_ORDER = 5
 _AUTO_TEETH = (2, 3, 4, 5)
+_ODD_ENTRIES = (2, 4, 8, 16, 32, 64)  # a digit is one signed byte
 _TABLE_HANDICAP = 1.01  # a method with a table in RAM must beat the ladder by this much
 _TIE_BREAK = 1 / 1024  # cycles an entry: of two combs that are equally fast, the smaller wins
 _PREPARED_WEIGHT = 0.25  # how much verify_prepared counts in the choice of coordinates
@@ -51,6 +52,7 @@ class Method:
     affine_terms: bool = False  # it sums a comb's entries by inversions
     split: Endomorphism | None = None  # which halves its scalars
     shortens: bool = False  # it multiplies EdDSA's equation by what makes the scalars of the key and of R half as long
+    odd_entries: int = 0  # of a table in ROM of G's odd multiples, which it reads in place of the comb
 
 
 @dataclass(frozen=True)
@@ -303,6 +305,14 @@ class _Chooser:
             key=lambda method: method.cost,
         )
 
+    def _odd_entries(self, comb: Comb) -> int:
+        """As many as fit beside the comb. The narrow machines lack the RAM for a second form."""
+        context = self.costs.context
+        if self.costs.curve.form == "edwards" or context.word_bits < 32:
+            return 0
+        spare = (self.options.number("tables") - comb.elements * context.fe.bytes) // self.entry_bytes
+        return max((count for count in _ODD_ENTRIES if count <= spare and 2 * count <= self.order), default=0)
+
     def _verification(self, any_point: Method, fixed_point: Method) -> Method:
         c, naf, comb = self.costs, self._naf(), fixed_point.comb
         runs = self.bits / (naf.teeth + 2) + (comb.columns if comb else self.bits / (naf.teeth + 2))
@@ -312,6 +322,11 @@ class _Chooser:
             Method("naf", together, naf.teeth),
             Method("bits", self.bits * (c.doublings(1) + c.addition) + c.entering),
         ]
+        if comb and (entries := self._odd_entries(comb)):
+            # Most of these additions take a doubling in with them, which spares about what a couple does.
+            additions = self.bits / (entries.bit_length() + 2) * (c.addition - c.spared_by_couple / 2)
+            cost = together - c.comb_additions(comb) + additions + c.recoding
+            candidates.append(Method("naf", cost, naf.teeth, odd_entries=entries))
         if split := self.endomorphism:
             # The columns of G's comb may reach higher than the halves do.
             spared = self.bits - max(split.half_bits, comb.last_column if comb else 0)

@@ -122,6 +122,11 @@ def rooij_entries(setting: Callable[[str], int], power: Callable[[int], T]) -> l
     return [power(8 * setting("ROOIJ_DIGIT_BYTES") * i) for i in range(setting("ROOIJ_DIGITS"))]
 
 
+def odd_entries(setting: Callable[[str], int]) -> range:
+    """As multiples of the generator."""
+    return range(1, 1 << (setting("ODD_WIDTH") - 1), 2)
+
+
 def _niels_form(curve: Curve, point: Point) -> tuple[int, int, int]:
     p, (x, y) = curve.field.p, point or (0, 1)
     half, term = pow(2, -1, p), curve.b * x * y % p
@@ -216,6 +221,7 @@ _CHECKS: dict[str, Callable[[_Constant], None]] = {
     "generator": lambda c: c.are_points([c.generator], table_form=False),
     "generator_entry": lambda c: c.are_points([c.generator]),
     "comb_table": _comb,
+    "odd_table": lambda c: c.are_points([c.curve.multiply(each, c.generator) for each in odd_entries(c.setting)]),
     "rooij_table": lambda c: c.are_points(rooij_entries(c.setting, c.doubled)),
     "root_of_unity": _root_of_unity,
     "endomorphism_root": lambda c: c.are_elements(endomorphism_of(c.curve).root),

@@ -61,7 +61,9 @@ def plan_runtime(context: RuntimeContext, headers: Mapping[str, str]) -> Runtime
     if methods:
         comb = methods.fixed_point.comb
         elements = comb.elements if comb else 2 * methods.fixed_point.digits
-        facts["table_bytes"] = context.fe.bytes * elements * bool({"comb_table", "rooij_table"} & data.keys())
+        elements *= bool({"comb_table", "rooij_table"} & data.keys())
+        elements += 2 * methods.verification.odd_entries * ("odd_table" in data)
+        facts["table_bytes"] = context.fe.bytes * elements
     types = {name: constant.type for name, constant in data.items()}
     choices, busiest = (_choices(methods), methods.fused) if methods else ({}, ())
     return RuntimePlan(texts, code, frozenset(routines), types, macros, sizes, powers, factors, choices, facts, busiest)

@@ -21,7 +21,7 @@ from ecgen_verify.functions.api import (
     part_of,
 )
 from ecgen_verify.functions.points.forms import TABLE, gives_point
-from ecgen_verify.functions.points.tables import comb_entry
+from ecgen_verify.functions.points.tables import constant_entry
 
 _CPU = Assumption("cpu_features", "the CPU has each feature that its CPUID instruction reports")
 
@@ -96,7 +96,7 @@ def load(c: Call, to: Place, source: Place, size: Number) -> None:
         c.gives(to, data, BYTES)
         return
     c.reads(source)
-    if (point := comb_entry(c, source)) is not None:
+    if (point := constant_entry(c, source)) is not None:
         c.run()
         gives_point(c, TABLE, to.as_(c.build.type("affine")), point)
         return

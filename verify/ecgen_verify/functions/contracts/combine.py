@@ -94,8 +94,8 @@ class _Digits(View):
 
 
 @group_contract("recode_naf")
-def recode_naf(c: Call, w: Place, digits: Place, k: Place) -> None:
-    naf = Naf.of(c, c.given(k, SCALAR))
+def recode_naf(c: Call, w: Place, digits: Place, k: Place, *width: Number) -> None:
+    naf = Naf.of(c, c.given(k, SCALAR), *map(c.fixed, width))
     # An array whose length is a term is not spelt out byte by byte, which makes the proof much quicker.
     length = c.fresh("length", 64) if c.proving else naf.length
     c.needs(equal(length, naf.length))
@@ -136,6 +136,18 @@ def add_naf_digit(c: Call, w: Place, which: Number, digit: Number) -> None:
     c.overwrites(s)
     c.run()
     gives_point(c, SCALED, s.p, paid() + addend.times(lattice_of(c).eigenvalue if is_second_half else 1))
+
+
+@weierstrass_contract("add_odd_digit")
+def add_odd_digit(c: Call, w: Place, digit: Number) -> None:
+    s, digit = w.phase.group, bits(digit, 8)
+    point = given_point(c, SCALED, s.p)
+    c.needs(is_digit(c.build.setting("ODD_WIDTH"), digit), "the digit is 0, or odd and small enough for the table")
+    addend = G.times((c.each_value(digit) + 128) % 256 - 128 if c.proving else Linear.of(atom(digit, SIGNED)))
+    paid = _pays_doubling(c, w, point, adds=digit != 0)
+    c.overwrites(s)
+    c.run()
+    gives_point(c, SCALED, s.p, paid() + addend)
 
 
 def _adds_column(c: Call, w: Place, comb: Comb, number: Place, column: Number, base: Point) -> None:
@@ -187,7 +199,7 @@ def add_key_column(c: Call, w: Place, table: Place, column: Number) -> None:
 
 
 def _scratch_of_sums(w: Place) -> list[Place]:
-    members = [(w, "multiples rooij_digits rooij_points"), (w.verifier, "naf saved saved_z owes_doubling")]
+    members = [(w, "multiples rooij_digits rooij_points"), (w.verifier, "naf odd_digits saved saved_z owes_doubling")]
     optional = [getattr(owner, each) for owner, names in members for each in names.split() if owner.has_(each)]
     return [w.phase, w.k, w.number, w.base, w.verifier.number, *optional]
 
@@ -232,6 +244,7 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
         c.fail("the key is not null")
     u1, k = c.given(w.verifier.u1, SCALAR), c.given(w.k, SCALAR)
     key = c.given(prepared, PREPARED) if has_comb else given_point(c, PLAIN, w.base)
+    odd_width = None if has_comb else setting("ODD_WIDTH") or None
     further = []
     if setting("NAF_SHORTENS"):
         further = [(given_point(c, PLAIN, w.verifier.commitment), c.given(w.verifier.multiplier, SCALAR))]
@@ -241,17 +254,18 @@ def interleave_var(c: Call, w: Place, prepared: Place) -> None:
     def spelt(loop: Loop, base: Point, scalar: Term, comb: Comb | None, number: Place) -> list[Spelling]:
         if comb is not None:
             return [in_columns(loop, base, scalar, comb, loop.get(number, NUMBER))]
-        parts = [(base, scalar)]
+        parts, width = [(base, scalar)], odd_width if base is G else None
         if setting("NAF_SPLITS"):
             parts = list(zip((base, base.times(lattice_of(c).eigenvalue)), halves_of(loop, scalar), strict=True))
         for _, part in parts if loop.assuming else ():
-            loop.deduce(Naf.of(loop, part).facts_at(loop.get(loop.local("position")) - 1))
-        return [in_naf(loop, *part) for part in parts]
+            loop.deduce(Naf.of(loop, part, width).facts_at(loop.get(loop.local("position")) - 1))
+        return [in_naf(loop, *part, width) for part in parts]
 
     def summed_so_far(loop: Loop) -> tuple[Term, Point, Term]:
         """Doublings wait: p must yet be doubled as often as `last` lies above `position`."""
         position, last = (loop.result(loop.local(each)) for each in ("position", "last"))
-        of_g, of_key = Comb.of_generator(c) if setting("COMB_TEETH") else None, Comb.of_key(c) if has_comb else None
+        of_g = Comb.of_generator(c) if setting("COMB_TEETH") and not odd_width else None
+        of_key = Comb.of_key(c) if has_comb else None
         spellings = [*spelt(loop, G, u1, of_g, w.verifier.number), *spelt(loop, key, k, of_key, w.number)]
         spellings += [each for term in further for each in spelt(loop, *term, None, w.number)]
         horner = Horner(spellings, loop.split(loop.entry("position")))

@@ -46,7 +46,7 @@ from ecgen_verify.functions.points.tables import (
     addend_places,
     bit_of,
     chosen_point,
-    comb_entry,
+    constant_entry,
     comb_entry_bytes,
     flag_as_sum,
     given_addend,
@@ -78,7 +78,7 @@ def _copies_entry(c: Call, to: Sequence[Place], entry: Place) -> None:
     form = NIELS if entry.has_("z") else TABLE
     c.overwrites(*to)
     c.reads(entry)
-    if (point := comb_entry(c, entry, form)) is not None:
+    if (point := constant_entry(c, entry, form)) is not None:
         c.run()
         gives_point(c, form, to, point)
         return

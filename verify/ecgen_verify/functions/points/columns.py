@@ -83,9 +83,9 @@ def in_bits(c: Context, base: Point, scalar: Term) -> Spelling:
     return Spelling(base, scalar, c.build.scalars.q.bit_length(), bit)
 
 
-def in_naf(c: Context, base: Point, scalar: Term) -> Spelling:
+def in_naf(c: Context, base: Point, scalar: Term, width: int | None = None) -> Spelling:
     """The scalar is below n."""
-    naf = Naf.of(c, scalar)
+    naf = Naf.of(c, scalar, width)
     if naf.length <= c.build.scalars.q.bit_length():
         c.require(below(scalar, 1 << (naf.length - 1)), "a scalar has too many bits for its non-adjacent form")
     return Spelling(base, scalar, naf.length, lambda position: atom(naf.digit(position), SIGNED))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from ecgen_verify.functions.api import Context, Number, known
 from ecgen_verify.functions.points.algebra import G, Point
-from ecgen_verify.group.constants import comb_entries, rooij_entries
+from ecgen_verify.group.constants import comb_entries, odd_entries, rooij_entries
 from ecgen_verify.group.signatures import Form
 
 
@@ -22,6 +22,12 @@ def comb_points(c: Context) -> list[Point]:
         return [G.times(each) for each in multiples]
 
     return c.memo("the comb's points", points)
+
+
+def odd_points(c: Context) -> list[Point]:
+    """What `odd_table` is proved to hold, in table form."""
+    c.rests_on("odd_table")
+    return [G.times(each) for each in odd_entries(c.build.setting)]
 
 
 def _by_value(c: Context) -> dict[tuple[Form, int, int], Point]:

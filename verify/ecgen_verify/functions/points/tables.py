@@ -8,7 +8,7 @@ import z3
 from ecgen_verify.claims import Claim
 from ecgen_verify.functions.api import ELEMENT, Bytes, Call, Context, Description, Number, Place, bits, joined, known
 from ecgen_verify.functions.points.algebra import Linear, Point
-from ecgen_verify.functions.points.constants import comb_points
+from ecgen_verify.functions.points.constants import comb_points, odd_points
 from ecgen_verify.functions.points.forms import NIELS, SCALED, TABLE, Element, ensures_finite, given_point, gives_point
 from ecgen_verify.functions.points.registers import is_edwards
 from ecgen_verify.functions.points.tabulate import Cases, TooManyBits
@@ -45,18 +45,22 @@ def comb_entry_bytes(c: Context) -> int:
     return c.build.layout.size(c.build.type("point" if c.build.setting("COMB_NIELS") else "affine"))
 
 
-def comb_entry(c: Call, entry: Place, form: Form = TABLE) -> Point | None:
-    """The point, if this place is an entry of the comb in ROM, in this form. A few digits may decide which."""
+def constant_entry(c: Call, entry: Place, form: Form = TABLE) -> Point | None:
+    """The point, if this place is an entry of a table in ROM, in this form. A few digits may decide which."""
     pointer = entry.pointer_
-    if not c.build.has("comb_table") or pointer.object is not c.constant("comb_table").pointer_.object:
+    tables = {"comb_table": comb_points, "odd_table": odd_points}
+    table = next(
+        (each for each in tables if c.build.has(each) and pointer.object is c.constant(each).pointer_.object), None
+    )
+    if table is None:
         return None
     if entry.size_ != (size := comb_entry_bytes(c)) or (form is NIELS) != bool(c.build.setting("COMB_NIELS")):
         return None
-    points = comb_points(c)
+    points = tables[table](c)
 
     def point_at(offset: int) -> Point:
         if offset % size or offset >= size * len(points):
-            c.fail("an address may lie in the comb's table without being that of an entry", Claim.MEMORY)
+            c.fail(f"an address may lie in {table} without being that of an entry", Claim.MEMORY)
         return points[offset // size]
 
     return chosen_point(c, pointer.offset, point_at)

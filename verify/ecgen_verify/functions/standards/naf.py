@@ -47,14 +47,16 @@ class Naf:
     length: int
 
     @staticmethod
-    def of(c: Context, k: Term) -> "Naf":
-        width = c.build.setting("NAF_WIDTH")
+    def of(c: Context, k: Term, width: int | None = None) -> "Naf":
+        width = c.build.setting("NAF_WIDTH") if width is None else width
         scalar_bits = (c.build.setting("NAF_DIGITS") or c.build.scalars.q.bit_length() + 1) - 1
         c.require(2 <= width <= 8 and _ends_in_time(width, scalar_bits), f"no form of width {width} suits a byte")
         return Naf(k, width, scalar_bits + 1)
 
     def _named(self, name: str, position: Number, width: int) -> Term:
-        function = z3.Function(name, self.k.sort(), z3.BitVecSort(_WIDTH), z3.BitVecSort(width))
+        function = z3.Function(
+            f"{name} of width {self.width}", self.k.sort(), z3.BitVecSort(_WIDTH), z3.BitVecSort(width)
+        )
         return function(self.k, bits(position, _WIDTH))
 
     def digit(self, position: Number) -> Term:

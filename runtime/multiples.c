@@ -119,6 +119,26 @@ void ecgen_multiples_finish(ecgen_group ECGEN_RAM *s, ecgen_multiples ECGEN_RAM 
 }
 #endif
 
+#if ECGEN_SHORT_WEIERSTRASS && !ECGEN_AFFINE
+/* Needs x and y in q. Gives a finished table whose entry i is (2i + 1) q. Overwrites p and q. */
+void ecgen_odd_multiples(ecgen_group ECGEN_RAM *s, ecgen_multiples ECGEN_RAM *table, uint8_t count) ECGEN_STACKED
+{
+    uint8_t i;
+    ecgen_take(s, ECGEN_FROM_AFFINE);
+    ecgen_multiples_store(s, table, 0);
+    ecgen_double_times(s, 1);
+    ecgen_share_z(s);
+    /* Invariant: p is twice entry 0, and q is entry i - 1 over the same z. */
+    for (i = 1; i < count; i++) {
+        ECGEN_TICK();
+        ecgen_add_co_z(s);
+        ecgen_fe_copy(&table->xy[i].x, &s->q.x);
+        ecgen_fe_copy(&table->xy[i].y, &s->q.y);
+        ecgen_fe_copy(&table->z[i], &s->p.z);
+    }
+    ecgen_multiples_finish(s, table, count);
+}
+#else
 /* Needs q in seed form. Gives a finished table whose entry i is (2i + 1) q. Overwrites p and q.
    Twice entry i lies between entries 2i and 2i + 1, so only the seed itself is ever added. */
 void ecgen_odd_multiples(ecgen_group ECGEN_RAM *s, ecgen_multiples ECGEN_RAM *table, uint8_t count) ECGEN_STACKED
@@ -138,6 +158,7 @@ void ecgen_odd_multiples(ecgen_group ECGEN_RAM *s, ecgen_multiples ECGEN_RAM *ta
     }
     ecgen_multiples_finish(s, table, count);
 }
+#endif
 
 /* Gives q = entry i of a finished table. */
 void ecgen_multiples_get_var(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECGEN_RAM *table, uint8_t i) ECGEN_STACKED

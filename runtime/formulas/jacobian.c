@@ -265,6 +265,33 @@ void ecgen_double_add_chudnovsky(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->p.z, &s->p.z, &s->q.z);
 }
 
+void ecgen_share_z(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_sqr(&s->t[0], &s->p.z);
+    ecgen_fe_mul(&s->q.y, &s->q.y, &s->p.z);
+    ecgen_fe_mul(&s->q.x, &s->q.x, &s->t[0]);
+    ecgen_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+}
+
+/* 5M + 2S, after Meloni, "New point addition formulae for ECC applications". */
+void ecgen_add_co_z(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_sub(&s->t[1], &s->q.x, &s->p.x); /* H */
+    ecgen_fe_sub(&s->t[0], &s->q.y, &s->p.y); /* R */
+    ecgen_fe_sqr(&s->t[2], &s->t[1]);
+    ecgen_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+    ecgen_fe_mul(&s->t[1], &s->t[1], &s->t[2]);
+    ecgen_fe_mul(&s->p.x, &s->p.x, &s->t[2]); /* V = X H^2 */
+    ecgen_fe_sqr(&s->q.x, &s->t[0]);
+    ecgen_fe_mul(&s->p.y, &s->p.y, &s->t[1]); /* W = Y H^3, so that p is (V, W) over the new Z */
+    ecgen_fe_sub(&s->q.x, &s->q.x, &s->t[1]);
+    ecgen_fe_sub(&s->q.x, &s->q.x, &s->p.x);
+    ecgen_fe_sub(&s->q.x, &s->q.x, &s->p.x); /* R^2 - H^3 - 2V */
+    ecgen_fe_sub(&s->q.y, &s->p.x, &s->q.x);
+    ecgen_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+    ecgen_fe_sub(&s->q.y, &s->q.y, &s->p.y); /* R (V - X') - W */
+}
+
 void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s)
 {
     ecgen_fe_sqr(&s->zz, &s->q.z);

@@ -58,6 +58,10 @@ ECGEN_NO_INLINE void ecgen_double_add_chudnovsky(ecgen_group ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_couple(ecgen_group ECGEN_RAM *s);
 /* Needs the same. Gives q = their sum, as x and y. */
 ECGEN_NO_INLINE void ecgen_couple_affine(ecgen_group ECGEN_RAM *s);
+/* Needs a finite p, and x and y in q. Gives q.x and q.y for the same point over p.z. */
+ECGEN_NO_INLINE void ecgen_share_z(ecgen_group ECGEN_RAM *s);
+/* Needs a finite p, and q.x and q.y over p.z, with another x. Gives p over a new z, and q = p + q over that. */
+ECGEN_NO_INLINE void ecgen_add_co_z(ecgen_group ECGEN_RAM *s);
 /* Gives zz = q.z^2 and zzz = q.z^3. */
 void ecgen_powers_of_z(ecgen_group ECGEN_RAM *s);
 /* Gives p = tau p. */

@@ -21,6 +21,7 @@ _CASES = [
     "prime_wide_cofactor coordinates=chudnovsky any_point=window cache=no verification=naf",
     "prime_tiny any_point=window fixed_point=comb",
     "prime_middling fixed_point=comb tables=64 key_tables=100 word=16 any_point=window window=2",  # both combs couple
+    "prime_middling fixed_point=window tables=120 word=32 verification=naf",  # with G's odd multiples in ROM
     f"prime_middling fixed_point=de_rooij digit_bits=8 any_point=ladder {LEAKY}",
     "binary coordinates=lambda any_point=ladder fixed_point=comb tables=64 verification=naf",
     "binary_four coordinates=chudnovsky any_point=window window=3 tables=0 verification=naf word=8",

@@ -30,6 +30,8 @@ class Coordinates:
     offers_niels: bool = False
     # There is a formula that sums two affine points to an addend with its own z.
     offers_couple: bool = False
+    # Points that share a z have an addition of their own, which makes the tables of odd multiples.
+    offers_co_z: bool = False
     # Addition is right for every pair of points, so that none needs a guard.
     complete: bool = False
     # The other files of runtime/formulas that go with these.
@@ -47,7 +49,8 @@ class Coordinates:
     @property
     def fused(self) -> tuple[str, ...]:
         """The formulas that run often enough for a target to fuse them."""
-        return tuple(dict.fromkeys(("double", "add_affine", self.entry_addition)))
+        co_z = ("add_co_z",) if self.offers_co_z else ()
+        return tuple(dict.fromkeys(("double", "add_affine", self.entry_addition, *co_z)))
 
     def macros(self, prefers_squares: bool) -> dict[str, int]:
         return {
@@ -62,9 +65,8 @@ class Coordinates:
 
 
 def _for_short_weierstrass(shape: Shape) -> list[Coordinates]:
-    general = Coordinates(
-        "jacobian", "jacobian", needs_weight=True, offers_squares=True, offers_double_add=True, offers_couple=True
-    )
+    general = Coordinates("jacobian", "jacobian", needs_weight=True)
+    general = replace(general, offers_squares=True, offers_double_add=True, offers_couple=True, offers_co_z=True)
     jacobian = replace(general, needs_weight=shape.a not in (0, shape.field.constant(-3)))
     chudnovsky = replace(
         jacobian,

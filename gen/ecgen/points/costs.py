@@ -114,12 +114,12 @@ class Costs:
         return self.doublings(1) + self.of(add=12)
 
     @property
-    def gains_by_double_add(self) -> bool:
-        """Whether 2p + q is cheaper as one formula. A small build or machine has no room for it."""
+    def spared_by_double_add(self) -> float:
+        """By making 2p + q one formula. A small build or machine has no room for it."""
         if not self.coordinates.offers_double_add or self.context.options.looped or self.context.word_bits < 32:
-            return False
+            return 0
         apart = self.doublings(2) - self.doublings(1) + self.formula("add_affine")
-        return self.formula("double_add_affine") + self.of(add=1) < apart
+        return max(0, apart - self.formula("double_add_affine") - self.of(add=1))
 
     @property
     def can_pair(self) -> bool:
@@ -173,6 +173,9 @@ class Costs:
         return cost + count * powers_of_z
 
     def odd_multiples(self, count: int) -> float:
+        if self.coordinates.offers_co_z:
+            additions = (count - 1) * (self.formula("add_co_z") + self.of(add=4))  # with storing and finishing it
+            return self.doublings(1) + self.formula("share_z") + additions + self.table(count, 0)
         return count // 2 * self.doublings(1) + self.table(count, count - 1)
 
     def table_scan(self, entries: int) -> float:

@@ -18,7 +18,7 @@ from ecgen.points.koblitz import PAIRED_TEETH, Koblitz
 _LEAST_ORDER = 5
 _AUTO_TEETH = (2, 3, 4, 5)
 _ODD_ENTRIES = (2, 4, 8, 16, 32, 64)  # a digit is one signed byte
-_TABLE_HANDICAP = 1.01  # a method with a table in RAM must beat the ladder by this much
+_TABLE_HANDICAP = 1.01  # a table in RAM must beat the ladder, or a table of half its size, by this much
 _TIE_BREAK = 1 / 1024  # cycles an entry: of two combs that are equally fast, the smaller wins
 _PREPARED_WEIGHT = 0.25  # how much verify_prepared counts in the choice of coordinates
 # By a curve's form, the values that each option may have beside `auto`, where those are not all.
@@ -66,7 +66,7 @@ class Methods:
 
     @property
     def double_adds(self) -> bool:
-        return self.verification.name == "naf" and self.costs.gains_by_double_add
+        return self.verification.name == "naf" and self.costs.spared_by_double_add > 0
 
     @property
     def couples(self) -> bool:
@@ -297,12 +297,13 @@ class _Chooser:
     def _naf(self) -> Method:
         """The additions for one point."""
         c = self.costs
+        addition = c.table_addition - c.spared_by_double_add
         return min(
             (
-                Method("naf", self.bits / (teeth + 2) * c.table_addition + c.odd_multiples(1 << (teeth - 1)), teeth)
+                Method("naf", self.bits / (teeth + 2) * addition + c.odd_multiples(1 << (teeth - 1)), teeth)
                 for teeth in self._odd_multiple_teeth()
             ),
-            key=lambda method: method.cost,
+            key=lambda method: method.cost * _TABLE_HANDICAP**method.teeth,
         )
 
     def _odd_entries(self, comb: Comb) -> int:
@@ -323,8 +324,7 @@ class _Chooser:
             Method("bits", self.bits * (c.doublings(1) + c.addition) + c.entering),
         ]
         if comb and (entries := self._odd_entries(comb)):
-            # Most of these additions take a doubling in with them, which spares about what a couple does.
-            additions = self.bits / (entries.bit_length() + 2) * (c.addition - c.spared_by_couple / 2)
+            additions = self.bits / (entries.bit_length() + 2) * (c.addition - c.spared_by_double_add)
             cost = together - c.comb_additions(comb) + additions + c.recoding
             candidates.append(Method("naf", cost, naf.teeth, odd_entries=entries))
         if split := self.endomorphism:

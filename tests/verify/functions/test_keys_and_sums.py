@@ -17,6 +17,7 @@ BUILDS = {
     "prime": "prime_general verification=naf tables=32 key_tables=64 word=8",
     "owing": "prime_minus3 coordinates=chudnovsky verification=naf tables=32 key_tables=64 word=32",
     "coupled": "prime_middling verification=naf tables=64 key_tables=100 word=16",
+    "odd table": "prime_middling verification=naf fixed_point=window tables=120 word=32",
     "koblitz": "koblitz_zero_middling any_point=tau window=3 verification=separate tables=0 key_tables=0 word=8",
     "even": "binary_even_four verification=bits word=8",
     "extension": "extension_cofactor verification=bits word=8",
@@ -69,6 +70,10 @@ FAULTS = {
     "owing": [
         ("add_term_var 1", "_add_term_var", r"\w+_negate_if\(s, 1\);", ""),
         ("interleave_var", "_interleave_var", r"= last != 0", "= last > 1"),
+    ],
+    "odd table": [
+        ("add_odd_digit", "add_odd_digit", r"digit < 0\);", "digit < -1);"),
+        ("interleave_var", "start_interleaving", r"\w+_ODD_WIDTH", "5"),
     ],
     "coupled": [
         ("comb_column_var", "_comb_column_var", r"_var\(w, i,", "_var(w, i | 1,"),

@@ -66,6 +66,7 @@ KEEPS: dict[str, tuple[str, ...]] = {
     "double_add_chudnovsky": ("q", "zz"),
     "couple": ("p",),
     "couple_affine": ("p",),
+    "share_z": ("p",),
     "negate": ("p", "q", "zz"),
     "negate_multiple": ("p", "q", "zz"),
     "endomorphism": ("p", "q.z", "zz"),

@@ -136,6 +136,27 @@ def _couple(s: SymbolicState) -> None:
     s.leaves({"zz": s["q.z"] ** 2, "zzz": s["q.z"] ** 3})
 
 
+def _over_z_of_p(s: SymbolicState, point: Point) -> dict[str, Function]:
+    x, y, _ = s.system.scaled(point, s["p.z"])
+    return {"q.x": x, "q.y": y}
+
+
+def _share_z(s: SymbolicState) -> None:
+    _accumulator(s)
+    s.given_point("q", point := s.law.point(2))
+    s.run()
+    s.leaves(_over_z_of_p(s, point))
+
+
+def _add_co_z(s: SymbolicState) -> None:
+    first, second = _accumulator(s), s.law.point(2)
+    total = s.law.sum(first, second)
+    s.given(_over_z_of_p(s, second))
+    s.run()
+    s.leaves_point("p", first)
+    s.leaves(_over_z_of_p(s, total))
+
+
 def _coordinates(s: SymbolicState, form: Form, point: Point, z: Function) -> tuple[Function, ...]:
     if form is Form.SCALED:
         return s.system.scaled(point, z)
@@ -235,6 +256,8 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     "double_add_chudnovsky": _DOUBLE_ADDITION,
     "couple": (_couple,),
     "couple_affine": (_couple,),
+    "share_z": (_share_z,),
+    "add_co_z": (_add_co_z,),
     "frobenius": (partial(_frobenius, power=2),),
     "frobenius_fourth": (partial(_frobenius, power=16),),
     "endomorphism": (_endomorphism,),

@@ -111,17 +111,41 @@ def double_add(c: Call, s: Place) -> None:
     gives_point(c, SCALED, s.p, total)
 
 
+def _differ_in_x(c: Call, first: Point, second: Point) -> None:
+    prove_finite(c, first - second, f"the difference of the points that {c.name} is given")
+    prove_finite(c, first + second, f"the sum of the points that {c.name} is given")
+
+
 @weierstrass_contract("couple", "couple_affine", proved_by=ITSELF)
 def couple(c: Call, s: Place) -> None:
     first, second = given_point(c, TABLE, s.q), given_point(c, TABLE, (s.zz, s.zzz))
-    prove_finite(c, first - second, "the difference of a couple")
-    prove_finite(c, first + second, "the sum of a couple")
+    _differ_in_x(c, first, second)
     overwrites_unkept(c, s)
     c.run()
     if c.name == "couple_affine":
         gives_point(c, TABLE, s.q, first + second)
     else:
         gives_addend_with_z(c, s, first + second)
+
+
+@weierstrass_contract("share_z", proved_by=ITSELF)
+def share_z(c: Call, s: Place) -> None:
+    given_point(c, SCALED, s.p, finite=True)
+    point = given_point(c, TABLE, s.q)
+    overwrites_unkept(c, s)
+    c.run()
+    gives_point(c, SCALED, (s.q.x, s.q.y, s.p.z), point, kept=[2])
+
+
+@weierstrass_contract("add_co_z", proved_by=ITSELF)
+def add_co_z(c: Call, s: Place) -> None:
+    shared = s.q.x, s.q.y, s.p.z
+    first, second = (given_point(c, SCALED, where, finite=True) for where in (s.p, shared))
+    _differ_in_x(c, first, second)
+    overwrites_unkept(c, s)
+    c.run()
+    gives_point(c, SCALED, s.p, first)
+    gives_point(c, SCALED, shared, first + second, kept=[2])
 
 
 @weierstrass_contract("unscale", proved_by=ITSELF)

@@ -140,10 +140,11 @@ def add_naf_digit(c: Call, w: Place, which: Number, digit: Number) -> None:
 
 @weierstrass_contract("add_odd_digit")
 def add_odd_digit(c: Call, w: Place, digit: Number) -> None:
-    s, digit = w.phase.group, bits(digit, 8)
+    s, byte = w.phase.group, bits(digit, 8)
+    c.needs(is_digit(c.build.setting("ODD_WIDTH"), byte), "the digit is 0, or odd and small enough for the table")
+    digit = c.each_value(digit)
     point = given_point(c, SCALED, s.p)
-    c.needs(is_digit(c.build.setting("ODD_WIDTH"), digit), "the digit is 0, or odd and small enough for the table")
-    addend = G.times((c.each_value(digit) + 128) % 256 - 128 if c.proving else Linear.of(atom(digit, SIGNED)))
+    addend = G.times((digit + 128) % 256 - 128 if c.proving else Linear.of(atom(byte, SIGNED)))
     paid = _pays_doubling(c, w, point, adds=digit != 0)
     c.overwrites(s)
     c.run()
@@ -154,6 +155,7 @@ def _adds_column(c: Call, w: Place, comb: Comb, number: Place, column: Number, b
     s = w.phase.group
     point, digits = given_point(c, SCALED, s.p), c.given(number, NUMBER)
     c.needs(comb.has_column(column), "the comb has such a column")
+    c.may_prefetch()
     if c.proving:
         note_digits(c, digits, Digits(range(digits.size()), 0, 2 ** digits.size() - 1, lambda m: f"the digits {m:#x}"))
     addend = base.times(comb.column(c, digits, c.each_value(column)))

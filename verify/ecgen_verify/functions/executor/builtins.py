@@ -7,7 +7,7 @@ from typing import Any
 import z3
 
 from ecgen_verify.functions.executor.terms import Number, Term, bits
-from ecgen_verify.source.c.types import VOID, Integer, PointerTo, Type, Unmodelled, Vector
+from ecgen_verify.source.c.types import Integer, Type, Unmodelled, Vector
 
 # From the types of the arguments to the type of the result, and what computes it. A vector is a tuple of its lanes.
 Builtin = Callable[[list[Type]], tuple[Type, Callable[[list[Any]], Any]]]
@@ -37,13 +37,6 @@ def _shuffle_vector(kinds: list[Type]) -> tuple[Type, Callable[[list[Any]], Any]
 
 def _is_like(kind: Type, other: Vector) -> bool:
     return isinstance(kind, Vector) and (kind.lane, kind.count) == (other.lane, other.count)
-
-
-def _prefetch(kinds: list[Type]) -> tuple[Type, Callable[[list[Any]], Any]]:
-    """It changes no value, and never faults."""
-    if len(kinds) != 1 or not isinstance(kinds[0], PointerTo):
-        raise Unmodelled("this use of __builtin_prefetch")
-    return VOID, lambda _: None
 
 
 # x86's SHA-256 instructions, as Intel's manual defines them. Lane 0 is the lowest.
@@ -87,7 +80,6 @@ def _on_four_ints(
 
 
 BUILTINS: dict[str, Builtin] = {
-    "__builtin_prefetch": _prefetch,
     "__builtin_shuffle": _shuffle,
     "__builtin_shufflevector": _shuffle_vector,
     "__builtin_ia32_sha256msg1": partial(_on_four_ints, 2, _sha256_message1),

@@ -127,6 +127,10 @@ class Call(Description, ABC):
         """Keeps arrays of bytes as if their size were unknown, which is quicker where indices are. Say it first."""
         self._hints.as_strings = True
 
+    def may_prefetch(self) -> None:
+        """For a function that is given no secret. The runs that look for leaks do not see a prefetch's address."""
+        self._hints.may_prefetch = True
+
     def execute(self, *functions: str) -> None:
         self._hints.stand_ins.update(dict.fromkeys(functions))
 

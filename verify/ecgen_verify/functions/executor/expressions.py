@@ -41,6 +41,13 @@ def _is_pure(node: Node) -> bool:
     return all(map(_is_pure, node))
 
 
+def _prefetch(frame: Frame, address: Typed) -> None:
+    """It changes no value, and never faults."""
+    if not frame.machine.hints.may_prefetch:
+        raise Unmodelled("a prefetch in a function that may be given a secret")
+    address.run(frame)
+
+
 def _takes_only_constants(declaration: Node) -> bool:
     """Whether all its pointers are to const."""
     kinds = [parameter.type for parameter in declaration.type.args.params]
@@ -253,6 +260,8 @@ class Expressions(Operators):
         if name == "offsetof":
             return self._size(self._member(self.scope.type(given[0]), given[1])[0])
         operands = [self.value(each) for each in given]
+        if name == "__builtin_prefetch" and len(operands) == 1:
+            return Typed(VOID, lambda frame: _prefetch(frame, operands[0]))
         if name in BUILTINS:
             result, compute = BUILTINS[name]([operand.type for operand in operands])
             return Typed(result, lambda frame: compute([operand.run(frame) for operand in operands]))

@@ -42,6 +42,7 @@ class Hints:
 
     loops: dict[tuple[str, int], Callable[[LoopCode, Frame], Jump]] = field(default_factory=dict)
     as_strings: bool = False
+    may_prefetch: bool = False
     merged: set[str] = field(default_factory=set)
     stand_ins: dict[str, StandIn | None] = field(default_factory=dict)  # None to execute the function
     before: dict[str, Callable[..., None]] = field(default_factory=dict)

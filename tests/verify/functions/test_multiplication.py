@@ -132,6 +132,7 @@ _FAULTS = [
     ),
     ("windows", "recode_signs", r"\^= flip", "^= flip & 0xfd", "recode_signs 12"),
     ("windows", "signed_index", r"\^ negative\)\)", "))", "signed_index 3 4"),
+    ("windows", "scan", r"e_wipe\(x,", r"__builtin_prefetch(table + index); \g<0>", "scan 4"),
     ("windows", "scan", r"i < count", "i + 1 < count", "scan 4"),
     ("windows", "add_guarded", r"equal &= infinite \^ 1;", "", "add_guarded 0"),
     ("windows", "add_guarded", r"infinite \| equal", "equal", "add_guarded 0"),

@@ -68,6 +68,12 @@ class Builder:
         assert place.offset + value.words <= buffer.words
         return self._emit(ops.Load(value, place))
 
+    def reload(self, x: Span) -> Span:
+        """A value that was loaded, read again, so that nothing made from the first reading has to be kept."""
+        assert not any(isinstance(op, ops.Store) for op in self._ops)
+        (place,) = (op.place for op in self._ops if isinstance(op, ops.Load) and op.result is x.value)
+        return self._emit(ops.Load(self._value(x.value.name, x.value.bound), place))
+
     def store(self, buffer: Buffer, source: Operand, offset: Index | int = 0, words: int | None = None) -> None:
         words = buffer.words if words is None else words
         assert source.bound.bit_length() <= words * self.word_bits

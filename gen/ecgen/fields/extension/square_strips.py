@@ -27,45 +27,53 @@ class SquareStrips(SquareTable):
     def _lookup(self, *indices: Span) -> Term:
         return Term(Entry(self.table, indices))
 
-    def _own_squares(self, build: Builder, operands: Sequence[Vector]) -> tuple[list[Span], Span]:
-        """What coefficient i of the operands adds to each sum of S(a + b), beyond the products; and the total."""
-        build.note("own[i] = S of coefficient i, summed over the operands")
-        own: list[Span] = []
-        total: list[Span] = []
-        group = max(1, (1 << build.word_bits) // (len(operands) * self.field.p))  # as many as one word can sum
-        for i in reversed(range(self.field.degree)):
-            own.insert(0, build.sum(f"own{i}", [self._lookup(operand[i]) for operand in operands]))
-            if i % group == 0:
-                total = [build.sum(f"own_from{i}", map(Term, [*total, *own[:group]]))]
-        return own, total[0]
+    def _debts(self, build: Builder, own: Sequence[list[Term]]) -> list[list[Term]]:
+        """For each sum, terms that take back the operands' own squares: prefix[k] - omega * total."""
+        p, omega = self.field.p, self.field.omega
+        build.note(f"prefix[k] = {omega - 1} times the sum of S over the coefficients up to k")
+        prefixes: list[Span] = []
+        sums: list[Span] = []
+        for k, terms in enumerate(own):
+            if omega != 2:
+                sums.append(add_up(build, f"own{k}", terms))
+            gain = build.times(sums[k], omega - 1) if sums else terms
+            prefixes.append(add_up(build, f"prefix{k}", [*map(Term, prefixes[-1:]), *gain]))
+        total = build.sum("total", map(Term, sums)) if sums else prefixes[-1]
+        owed = add_up(build, "owed", build.times(total, omega))
+        repaid = build.sum("repaid", [Term(build.constant(-(-owed.bound // p) * p)), Term(owed, negative=True)])
+        repayment = self.times(build, self.reducer.reduce(build, [Term(repaid)]), self.reducer.factor)
+        return [[Term(repayment), Term(prefix)] for prefix in prefixes]
 
     def _product(self, build: Builder, a: Vector, b: Vector, *, square: bool) -> list[Span]:
-        m, p, omega = self.field.degree, self.field.p, self.field.omega
+        m, omega = self.field.degree, self.field.omega
+        width = _STRIP - square  # a square's own squares leave one register less
+        starts = [0, *range(width, m, _STRIP)]
+        *early, final = [range(start, end) for start, end in zip(starts, [*starts[1:], m], strict=True)]
+        # The first strip's pointers serve its own squares too. Later ones are quicker to make afresh than to keep.
+        rows = [x if i < width else build.reload(x) for i, x in enumerate(a)]
 
         def lookups(strip: Sequence[int], degree: int) -> list[Term]:
-            pairs = ((i, degree - i) for i in reversed(strip) if 0 <= degree - i < m)
-            return [self._lookup(a[i], b[j]) for i, j in pairs if i < j or not square]
+            pairs = [(i, degree - i) for i in reversed(strip) if 0 <= degree - i < m]
+            diagonal = [self._lookup(rows[i]) for i, j in pairs if i == j and square]
+            return [self._lookup(rows[i], b[j]) for i, j in pairs if i < j or not square] + 2 * diagonal
 
-        own, all_own = self._own_squares(build, [a] if square else [a, b])
-        owed = add_up(build, "owed", build.times(all_own, omega))
-        cover = -(-owed.bound // p) * p
-        correction = build.sum("correction", [Term(build.constant(cover)), Term(owed, negative=True)])
-        *early, final = [range(start, min(start + _STRIP, m)) for start in range(0, m, _STRIP)]
-        columns: list[list[Term]] = [[] for _ in range(2 * m)]
+        own = [[self._lookup(operand[k]) for operand in ([a] if square else [a, b])] for k in range(m)]
+        columns = self._debts(build, own) + [[] for _ in range(m)]
         for strip in early:
             build.note(f"The strip of coefficients {strip[0]} to {strip[-1]}")
             for degree in (k + wrap for k in range(m) for wrap in (m, 0)):
                 if terms := lookups(strip, degree):
-                    columns[degree].append(Term(build.sum(f"part{degree}", terms)))
-        for i in range(m * square):
-            columns[2 * i] += [Term(own[i])] * 2
+                    # What waits for this column joins in, as far as one word holds the sum.
+                    for waiting in list(columns[degree]):
+                        if sum(term.x.bound for term in (*terms, waiting)) >> build.word_bits == 0:
+                            terms.append(waiting)
+                            columns[degree].remove(waiting)
+                    columns[degree].insert(0, Term(build.sum(f"part{degree}", terms)))
         result = []
         for k in range(m):
             build.note(f"Coefficient {k}: x^{k}, plus {omega} times x^{k + m}")
-            change = [Term(correction), *build.times(own[k], omega - 1)]
-            correction = build.sum(f"correction{k}", change, bound=cover)
             low, high = (lookups(final, degree) + columns[degree] for degree in (k, k + m))
-            terms = [*(build.times(add_up(build, f"high{k}", high), omega) if high else []), *low, Term(correction)]
+            terms = [*(build.times(add_up(build, f"high{k}", high), omega) if high else []), *low]
             if square:
                 terms = build.times(build.sum(f"half{k}", terms), 2)
             result.append(self.reducer.reduce(build, terms))

@@ -14,6 +14,7 @@ from ecgen.targets.m68k.frame import add_frame
 from ecgen.targets.m68k.instructions import Symbol
 from ecgen.targets.m68k.lower import SPREAD_TABLE_BYTES, lower
 from ecgen.targets.m68k.printer import print_body, print_table
+from ecgen.targets.m68k.widening import without_needless_clearing
 
 # Without these GCC joins byte accesses into words at odd addresses, even under -mstrict-align.
 _EVEN_ACCESSES = ("-fno-store-merging", "-fno-expensive-optimizations")
@@ -38,7 +39,8 @@ class M68k(Target):
         self.word_bits, self.dividend_words, self.unroll_limit = (16, 2, 1024) if short else (32, 0, 400)
 
     def compile(self, kernel: Kernel) -> Compiled:
-        program, stack = add_frame(kernel.name, use_autoincrement(allocate(lower(kernel, self.options))))
+        allocated = without_needless_clearing(allocate(lower(kernel, self.options)))
+        program, stack = add_frame(kernel.name, use_autoincrement(allocated))
         spreads = any(instruction.source == Symbol(f"ecgen_{SPREAD_TABLE.name}") for instruction in program)
         return Compiled(
             kernel,

@@ -17,6 +17,7 @@ from ecgen.targets.m68k.terms import Product, Terms, constant_digits
 from ecgen.targets.m68k.values import Values
 
 _LONG_MAX = ones(32)
+_MOST_CHAINED_TERMS = 3
 
 
 @dataclass
@@ -31,12 +32,18 @@ class _Column:
 
 def long_sum(values: Values, multiplier: Multiplier, op: Sum | Montgomery, terms: Terms) -> Number:
     linear = sorted(terms.linear, key=lambda term: term.negative)
-    if terms.products or terms.scaled or terms.steps or len(linear) not in (1, 2) or linear[0].negative:
+    if (
+        terms.products
+        or terms.scaled
+        or terms.steps
+        or not 1 <= len(linear) <= _MOST_CHAINED_TERMS
+        or linear[0].negative
+    ):
         return _Columns(values, multiplier, terms).run(op)
-    first, *rest = ([0] * (term.offset * terms.digits_per_word) + values.number(term.x) for term in linear)
-    if not rest:
-        return first
-    return add_or_subtract(values.code, "sub" if linear[1].negative else "add", first, rest[0], terms.count)
+    total, *rest = ([0] * (term.offset * terms.digits_per_word) + values.number(term.x) for term in linear)
+    for term, number in zip(linear[1:], rest, strict=True):
+        total = add_or_subtract(values.code, "sub" if term.negative else "add", total, number, terms.count)
+    return total
 
 
 class _Columns:

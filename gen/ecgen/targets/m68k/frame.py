@@ -16,20 +16,44 @@ def add_frame(name: str, body: Sequence[Instruction]) -> tuple[list[Instruction]
         raise UnfitError(f"{name} needs a frame of {size} bytes; the 68000 addresses {_REACH}")
     written = {instruction.target for instruction in body if isinstance(instruction.target, str)}
     saved = tuple(register for register in DATA + ADDRESS if register in written - SCRATCH)
-    offsets[ARGUMENTS] = stack = size + LONG * len(saved) + LONG
-    for instruction in body:
-        for side, memory, area in _frame_operands(instruction):
-            setattr(instruction, side, Memory("sp", offsets[area] + memory.offset))
+    stack = size + LONG * len(saved) + LONG
+    offsets[ARGUMENTS] = size - stack
+    body = _in_frame([each for each in body if each.op != "keep"], offsets, size)
     if len(saved) > 2:
         enter = [Instruction("movem", LONG, None, PUSH, carried=saved)]
         leave = [Instruction("movem", LONG, POP, None, carried=saved)]
     else:
-        enter = [Instruction("move", LONG, register, PUSH) for register in saved]
+        enter = [Instruction("move", LONG, register, PUSH, carried=(register,)) for register in saved]
         leave = [Instruction("move", LONG, POP, register) for register in reversed(saved)]
     if size:
-        enter.append(Instruction("lea", LONG, Memory("sp", -size), "sp"))
         leave.insert(0, Instruction("lea", LONG, Memory("sp", size), "sp"))
-    return [*enter, *(each for each in body if each.op != "keep"), *leave, Instruction("rts")], stack
+    return [*enter, *body, *leave, Instruction("rts")], stack
+
+
+def _in_frame(body: Sequence[Instruction], offsets: dict[Area, int], size: int) -> list[Instruction]:
+    """Grows the frame and addresses it. An area's offset says how far its end lies below the frame's start.
+
+    A push is quicker than a store. So straight code takes its frame a slot at a time, for as long as pushes do that.
+    """
+    placed: list[Instruction] = []
+    depth = 0
+    for instruction in body:
+        operands = list(_frame_operands(instruction))
+        beyond = [(side, area) for side, _, area in operands if offsets[area] + area.size > depth]
+        pushes = instruction.op == "move" and [(side, offsets[area], area.size) for side, area in beyond] == [
+            ("target", depth, instruction.size)
+        ]
+        if depth < size and (instruction.op == "loop" or (beyond and not pushes)):
+            placed.append(Instruction("lea", LONG, Memory("sp", depth - size), "sp"))
+            depth = size
+        for side, memory, area in operands:
+            setattr(instruction, side, Memory("sp", depth - offsets[area] - area.size + memory.offset))
+        if pushes:
+            instruction.target, depth = PUSH, depth + instruction.size
+        placed.append(instruction)
+    if depth < size:
+        placed.append(Instruction("lea", LONG, Memory("sp", depth - size), "sp"))
+    return placed
 
 
 def _frame_operands(instruction: Instruction) -> Iterator[tuple[str, Memory, Area]]:
@@ -53,13 +77,16 @@ def _lay_out(body: Sequence[Instruction]) -> tuple[dict[Area, int], int]:
             last |= {area: position for area, end in last.items() if first[area] < head < end}
     first.pop(ARGUMENTS, None)
     offsets: dict[Area, int] = {}
+    top = 0
 
     def first_fit(area: Area, placed: Iterable[Area]) -> None:
+        nonlocal top
         offset = 0
         for other in sorted(placed, key=offsets.__getitem__):
             if first[other] <= last[area] and first[area] <= last[other] and offsets[other] < offset + area.size:
                 offset = max(offset, offsets[other] + other.size)
-        offsets[area] = offset
+        offsets[area] = top if area.size <= LONG and offset < top < offset + area.size else offset  # for a push
+        top = max(top, offsets[area] + area.size)
 
     # Arrays go first, largest first, so that no spill slot splits the room that one could reuse.
     for area in sorted((area for area in first if area.size > LONG), key=lambda area: -area.size):
@@ -70,4 +97,4 @@ def _lay_out(body: Sequence[Instruction]) -> tuple[dict[Area, int], int]:
             live = [other for other in live if last[other] >= start]
             first_fit(area, live)
             live.append(area)
-    return offsets, max((offset + area.size for area, offset in offsets.items()), default=0)
+    return offsets, top

@@ -98,23 +98,17 @@ uint8_t ecgen_points_into(const void *pointer, const void *buffer, size_t length
     return (uintptr_t)pointer - (uintptr_t)buffer < length;
 }
 
-/* Copies from code memory, for a compiler whose routines read RAM alone. `from` may be secret. */
-void ecgen_load(void ECGEN_RAM *to, const void ECGEN_ROM *from, unsigned size) ECGEN_STACKED
+/* Copies one byte or more from code memory, for a compiler whose routines read RAM alone. `from` may be secret. */
+void ecgen_load(void ECGEN_RAM *to, const void ECGEN_ROM *from, ecgen_load_size size) ECGEN_STACKED
 {
     uint8_t ECGEN_RAM *out = to;
     const uint8_t ECGEN_ROM *in = from;
-    /* Invariant: all before `in` is copied. Indexing adds with carry, where stepping a pointer by one would branch. */
-    while (size) {
-        const uint8_t count = size > 255 ? 255 : (uint8_t)size;
-        uint8_t i = count;
-        do {
-            i--;
-            out[i] = in[i];
-        } while (i);
-        size -= count;
-        out += count;
-        in += count;
-    }
+    ecgen_load_size i = size;
+    /* Invariant: all from i on is copied. Indexing adds with carry, where stepping a pointer by one would branch. */
+    do {
+        i--;
+        out[i] = in[i];
+    } while (i);
 }
 
 /* Gives `count` words, the lowest first, from a big-endian number that fits them. */

@@ -51,19 +51,18 @@ ECGEN_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigne
     return index;
 }
 
-#if !ECGEN_FIXED_WIDE_PRODUCT
+#if !ECGEN_FIXED_WIDE_PRODUCT && !defined(ECGEN_TARGET_MCS51)
 /* Returns index * sizeof(ecgen_comb_entry), without a multiplier, whose time may depend on the index.
    It serves where the user vouches for the memory's timing, so that a secret may choose an address. */
 size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED
 {
-    size_t offset = 0, step = sizeof(ecgen_comb_entry);
-    uint8_t i;
-    /* Invariant: the result is offset + index * step. */
-    for (i = 0; i < ECGEN_INDEX_BITS; i++) {
-        size_t mask = (size_t)0 - ecgen_hidden(index & 1u);
-        offset += step & mask;
+    size_t offset = 0, step = index, size;
+    /* Invariant: the result is offset + step * size. */
+    for (size = sizeof(ecgen_comb_entry); size; size >>= 1) {
+        ECGEN_HIDE(size_t, step);
+        if (size & 1)
+            offset += step;
         step += step;
-        index >>= 1;
     }
     return offset;
 }

@@ -190,7 +190,6 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define COMB_ENTRIES      (1u << (ECGEN_COMB_TEETH - 1))
 #define COMB_BLOCK_DIGITS (ECGEN_COMB_TEETH * ECGEN_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((ECGEN_COMB_TEETH - 1) * ECGEN_COMB_TOOTH_STRIDE)
-#define COMB_TERMS ((ECGEN_COMB_BLOCKS + ECGEN_COMB_TERM_BLOCKS - 1) / ECGEN_COMB_TERM_BLOCKS * ECGEN_COMB_COLUMNS)
 
 #define COMB_INDEX(number, top) ecgen_signed_index(number, top, ECGEN_COMB_TEETH, ECGEN_COMB_TOOTH_STRIDE)
 
@@ -285,13 +284,20 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
     unsigned left, top = COMB_TOP_TOOTH + ECGEN_COMB_LAST_COLUMN;
     ecgen_recode_signs(w->number, &w->k, ECGEN_COMB_DIGITS);
     /* Invariant: p is the sum of the terms so far, if there are any, as the column of `top` weighs them. */
-    for (left = COMB_TERMS; left; left--, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+    for (left = ECGEN_COMB_TERMS; left > ECGEN_COMB_ENDS_ALONE;
+         left--, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
         uint8_t source = ECGEN_FROM_AFFINE;
         if (top >= ECGEN_COMB_DIGITS) { /* on to the first block of the column below */
             block = ecgen_comb_table;
             top -= ECGEN_COMB_DIGITS + ECGEN_COMB_COLUMN_STRIDE;
             ecgen_double_times(s, ECGEN_COMB_COLUMN_STRIDE);
         }
+#if ECGEN_COMB_ENDS_ALONE
+        if (top == COMB_TOP_TOOTH) { /* this entry waits, since as the last term it cannot be exceptional */
+            block += COMB_ENTRIES;
+            top += COMB_BLOCK_DIGITS;
+        }
+#endif
         ECGEN_TICK();
         comb_get(w, block, top);
 #if ECGEN_COMB_AFFINE_TERMS
@@ -314,7 +320,7 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
             source = ECGEN_FROM_COUPLE;
         }
 #endif
-        if (left == COMB_TERMS)
+        if (left == ECGEN_COMB_TERMS)
             ecgen_take(s, source);
 #if ECGEN_COMB_GUARDED
         else if (left <= ECGEN_COMB_GUARDED)
@@ -323,6 +329,11 @@ void ecgen_multiply_generator(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
         else
             ecgen_add(s, source);
     }
+#if ECGEN_COMB_ENDS_ALONE
+    ECGEN_TICK();
+    comb_get(w, ecgen_comb_table, COMB_TOP_TOOTH);
+    ecgen_add_affine(s);
+#endif
     ecgen_normalize(s);
 }
 

@@ -121,7 +121,8 @@ static void finish_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ec
 }
 
 /* 6M + 4S; 5M + 4S when b = 1. It holds for every m. */
-void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecgen_point ECGEN_RAM *doubled)
+void ecgen_ladder_step(ecgen_group ECGEN_RAM *ECGEN_ARG s, ecgen_point ECGEN_RAM *ECGEN_ARG sum,
+                       ecgen_point ECGEN_RAM *ECGEN_ARG doubled)
 {
     cross_products(s);
     finish_step(s, sum, doubled);

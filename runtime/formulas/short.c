@@ -74,7 +74,8 @@ void ecgen_ladder_start(ecgen_group ECGEN_RAM *s, const ecgen_affine ECGEN_RAM *
 }
 
 /* 8M + 3S, whatever a is. The two points must differ in x. Z gains the factor (sum.x - doubled.x) doubled.y. */
-void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum, ecgen_point ECGEN_RAM *doubled)
+void ecgen_ladder_step(ecgen_group ECGEN_RAM *ECGEN_ARG s, ecgen_point ECGEN_RAM *ECGEN_ARG sum,
+                       ecgen_point ECGEN_RAM *ECGEN_ARG doubled)
 {
     ecgen_fe_sqr(&s->t[1], &s->t[1]);
     ecgen_fe_mul(&sum->y, &sum->y, &doubled->y);      /* L */

@@ -42,7 +42,7 @@
 #define ECGEN_ROM
 #endif
 
-/* Where a generated routine's arguments after the first are passed. */
+/* Where a generated routine's arguments after the first are passed, and those of the busiest formula. */
 #if defined(__SDCC_mcs51) && defined(ECGEN_TARGET_MCS51)
 #define ECGEN_ARG __data
 #else

@@ -70,7 +70,12 @@ uint8_t ecgen_bytes_differ(const uint8_t *a, const uint8_t ECGEN_ANY *b, unsigne
 ECGEN_NO_INLINE void ecgen_bytes_copy(uint8_t *to, const uint8_t ECGEN_ANY *from, unsigned length) ECGEN_STACKED;
 void ecgen_bytes_zero(uint8_t *bytes, size_t length);
 uint8_t ecgen_points_into(const void *pointer, const void *buffer, size_t length) ECGEN_STACKED;
-void ecgen_load(void ECGEN_RAM *to, const void ECGEN_ROM *from, unsigned size) ECGEN_STACKED;
+#if 2 * ECGEN_FE_WORDS * ECGEN_WORD_BITS < 8 * 256 /* a point is the most that is loaded */
+typedef uint8_t ecgen_load_size;
+#else
+typedef unsigned ecgen_load_size;
+#endif
+void ecgen_load(void ECGEN_RAM *to, const void ECGEN_ROM *from, ecgen_load_size size) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_words_from_bytes(ecgen_word ECGEN_RAM *words, unsigned count, const uint8_t *bytes,
                                             unsigned length) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_words_to_bytes(uint8_t *bytes, unsigned length, const ecgen_word ECGEN_RAM *words,

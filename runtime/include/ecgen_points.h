@@ -123,8 +123,8 @@ ECGEN_NO_INLINE void ecgen_ladder_start(ecgen_group ECGEN_RAM *s, const ecgen_af
 /* Needs the state that ecgen_ladder_start gave. Gives that for m = 1 + flag, all but t[2], which a step renews. */
 ECGEN_NO_INLINE void ecgen_ladder_start_at_two(ecgen_group ECGEN_RAM *s);
 /* Needs the state for m. Gives that for 2m if `doubled` is p and `sum` is q, or for 2m + 1 the other way round. */
-ECGEN_NO_INLINE void ecgen_ladder_step(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *sum,
-                                       ecgen_point ECGEN_RAM *doubled);
+ECGEN_NO_INLINE void ecgen_ladder_step(ecgen_group ECGEN_RAM *ECGEN_ARG s, ecgen_point ECGEN_RAM *ECGEN_ARG sum,
+                                       ecgen_point ECGEN_RAM *ECGEN_ARG doubled);
 /* Exchanges the ladder's two points if `flag` is set, and keeps t[]. */
 void ecgen_ladder_swap(ecgen_group ECGEN_RAM *s);
 /* A step at fixed addresses: exchanges the two points if `flag` is set, and then doubles p. */
@@ -230,7 +230,7 @@ ECGEN_NO_INLINE void ecgen_recode_signs(uint8_t ECGEN_RAM *number, const ecgen_s
     ECGEN_STACKED;
 ECGEN_ELSE_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigned top, uint8_t teeth,
                                                 unsigned stride) ECGEN_STACKED;
-#if ECGEN_FIXED_WIDE_PRODUCT
+#if ECGEN_FIXED_WIDE_PRODUCT || defined(ECGEN_TARGET_MCS51)
 #define ecgen_entry_offset(index) ((size_t)(index) * sizeof(ecgen_comb_entry))
 #else
 ECGEN_NO_INLINE size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED;

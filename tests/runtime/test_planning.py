@@ -21,12 +21,17 @@ def _guarded_by_trying(comb, n):
         terms = []
         for column in reversed(range(comb.columns)):
             starts = range(column * comb.column_stride, comb.digits, comb.teeth * comb.columns)
-            for block, start in enumerate(starts):
-                places = (start + tooth * comb.tooth_stride for tooth in range(comb.teeth))
-                terms.append(sum(signs[place] << place for place in places))
-                if comb.coupled and block % 2:
-                    assert (terms[-2] ** 2 - terms[-1] ** 2) % n
-                    terms[-2:] = [sum(terms[-2:])]
+            entries = [
+                sum(signs[place] << place for place in range(start, comb.digits, comb.tooth_stride)[: comb.teeth])
+                for start in starts
+            ]
+            alone = [entries.pop(0)] if comb.ends_alone and column == 0 else []
+            for block, entry in enumerate(entries):
+                if block % comb.term_blocks:
+                    assert (terms[-1] ** 2 - entry**2) % n
+                    entry += terms.pop()
+                terms.append(entry)
+            terms += alone
         assert sum(terms) == k
         for i in range(1, len(terms)):
             if (sum(terms[:i]) ** 2 - terms[i] ** 2) % n == 0:
@@ -38,7 +43,10 @@ def _guarded_by_trying(comb, n):
 def test_the_guards_start_at_the_first_exceptional_addition(windowed):
     for n in [*primerange(5, 140), 509, 521]:
         for comb in combs.covering(n.bit_length(), 128, windowed):
-            for each in {comb, replace(comb, coupled=comb.can_couple(n))}:
+            ways = [(comb.blocks, False), (comb.blocks, True), (2, True)] * (1 < comb.blocks < 5)
+            summed = (replace(comb, secretly_summed=blocks, ends_alone=alone) for blocks, alone in ways)
+            plain = [each for each in summed if each.terms_are_plain(n)]
+            for each in {comb, replace(comb, coupled=comb.can_couple(n)), *plain}:
                 assert each.guarded(n) == _guarded_by_trying(each, n)
 
 

@@ -9,7 +9,7 @@ from ecgen.csource.linking import Links
 from ecgen.csource.reader import Reader
 from ecgen.emit.layout import formula_texts
 
-_QUALIFIERS = ("ECGEN_RAM", "ECGEN_ROM", "ECGEN_STACKED", "ECGEN_NO_INLINE")
+_QUALIFIERS = ("ECGEN_RAM", "ECGEN_ROM", "ECGEN_ARG", "ECGEN_STACKED", "ECGEN_NO_INLINE")
 
 
 def count_calls(stems: tuple[str, ...], macros: Mapping[str, int], formula: str) -> Counter[str]:

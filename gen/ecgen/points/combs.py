@@ -20,6 +20,7 @@ class Comb:
     niels: bool = False  # an entry is in Niels form, which spares its addition two products
     coupled: bool = False  # in a column, the entries of each two blocks are summed before they are added
     secretly_summed: int = 0  # for a secret scalar, the entries of this many blocks are, if it is not 0
+    ends_alone: bool = False  # and the lowest digit's entry is added last, by itself, which may need no guard
 
     @property
     def entry_elements(self) -> int:
@@ -92,11 +93,18 @@ class Comb:
     def _terms(self) -> list[list[int]]:
         """In the order of adding, each term's entries, as masks of their digits."""
         entries = [sum(self.tooth_weights()) << (block * self.teeth * self.columns) for block in range(self.blocks)]
-        return [
-            [entry << (column * self.column_stride) for entry in entries[block : block + self.term_blocks]]
-            for column in reversed(range(self.columns))
-            for block in range(0, self.blocks, self.term_blocks)
-        ]
+        terms = []
+        for column in reversed(range(self.columns)):
+            shifted = [entry << (column * self.column_stride) for entry in entries]
+            first = int(self.ends_alone and column == 0)
+            terms += [
+                shifted[block : block + self.term_blocks] for block in range(first, self.blocks, self.term_blocks)
+            ]
+        return [*terms, entries[:1]] if self.ends_alone else terms
+
+    @property
+    def terms(self) -> int:
+        return len(self._terms())
 
     def terms_are_plain(self, order: int) -> bool:
         """Whether no scalar makes an addition within a term meet an equal x."""

@@ -123,6 +123,8 @@ def _generator(methods: Methods) -> dict[str, int]:
             "COMB_LAST_COLUMN": method.comb.last_column,
             "COMB_GUARDED": method.guarded,
             "COMB_TERM_BLOCKS": method.comb.term_blocks,
+            "COMB_TERMS": method.comb.terms,
+            "COMB_ENDS_ALONE": method.comb.ends_alone,
             "COMB_AFFINE_TERMS": method.affine_terms,
             "COMB_PAIRED": method.paired,
             "COMB_NIELS": method.comb.niels,
@@ -225,5 +227,4 @@ def _memory(context: RuntimeContext, methods: Methods, macros: dict[str, int]) -
     return {
         "NUMBER_BYTES": -(-number_bits // 8),
         "MULTIPLES": max(window_entries, naf_entries, key_entries),
-        "INDEX_BITS": max(2, get("COMB_TEETH"), get("WINDOW_TEETH")) - 1,
     }

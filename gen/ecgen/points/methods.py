@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NoReturn
 
 from ecgen.errors import UnfitError
@@ -261,16 +262,15 @@ class _Chooser:
         if comb is None or comb.blocks == 1:
             return method
         found = [method]
-        for blocks, is_affine, spared in (
-            (2, False, comb.blocks // 2 * c.spared_by_couple),
-            (comb.blocks, True, (comb.blocks - 1) * c.spared_by_affine_couple),
-        ):
-            summed = replace(comb, secretly_summed=blocks)
-            gain = comb.columns * spared - comb.couples * c.spared_by_couple
-            if gain > c.of(add=1) and summed.terms_are_plain(self.order):
+        ways = (2, False, c.spared_by_couple), (comb.blocks, True, c.spared_by_affine_couple)
+        for (blocks, is_affine, spared), ends_alone in product(ways, (False, True)):
+            summed = replace(comb, secretly_summed=blocks, ends_alone=ends_alone)
+            if spared and summed.terms_are_plain(self.order):
+                gain = (comb.additions + 1 - summed.terms) * spared - comb.couples * c.spared_by_couple
                 guarded = summed.guarded(self.order)
                 cost = method.cost - gain + (guarded - method.guarded) * c.guard
-                found.append(replace(method, cost=cost, comb=summed, guarded=guarded, affine_terms=is_affine))
+                if not (ends_alone and guarded):
+                    found.append(replace(method, cost=cost, comb=summed, guarded=guarded, affine_terms=is_affine))
         return min(found, key=lambda each: each.cost)
 
     def _paired_if_cheaper(self, method: Method) -> Method:

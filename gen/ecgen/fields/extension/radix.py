@@ -77,14 +77,10 @@ class Conversions:
             terms = [term for i in range(layout.coefficients) for term in build.times(digit(i), p**i)]
             build.store(x, build.sum("integer", terms))
             return self._field.finish(build, operation, meaning)
-        weight, ones = build.scratch("weight", x.words), (1 << build.word_bits * x.words) - 1
-        total = build.scratch("total", x.words)
+        total, ones = build.scratch("total", x.words), (1 << build.word_bits * x.words) - 1
         build.store(total, build.constant(0))
-        build.store(weight, build.constant(1))
         for index in build.each(layout.coefficients):
-            power = build.load(weight, ones)
-            terms = [Term(build.load(total, ones)), Term(power, digit(index))]
+            terms = [*build.times(build.load(total, ones), p), Term(digit(index * -1 + (layout.coefficients - 1)))]
             build.store(total, build.sum("next_total", terms, words=x.words))
-            build.store(weight, build.sum("next_weight", build.times(power, p), words=x.words))
         build.store(x, build.load(total, layout.field.q - 1))
         return self._field.finish(build, operation, meaning)

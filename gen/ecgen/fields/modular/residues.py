@@ -10,8 +10,6 @@ from ecgen.ir.ops import Term
 from ecgen.ir.routine import Kernel
 from ecgen.ir.values import Buffer, Operand, Span
 
-_UNROLLED_NEGATIONS = 8  # an element is negated once a point addition at most
-
 
 class Residues(Arithmetic):
     reducer: Reducer
@@ -44,8 +42,7 @@ class Residues(Arithmetic):
         return self.finish(build, "sub", "r = a - b")
 
     def make_neg(self) -> Kernel:
-        r, a = self.layout.result(), self.layout.element("a")
-        build = self.builder(r, a, looped=self.looped or self.layout.coefficients > _UNROLLED_NEGATIONS)
+        build, r, a = self.unary()
         self.coefficientwise(build, r, [a], lambda x: self._difference(build, build.constant(0), x))
         return self.finish(build, "neg", "r = -a")
 

@@ -139,6 +139,24 @@ def by_rows(code: Code, x: Sequence[Byte], y: Sequence[Byte]) -> list[Byte]:
     return list(product)
 
 
+def montgomery_step(code: Code, number: Sequence[Byte], modulus: Modulus) -> list[Byte]:
+    """(number + q * modulus) / 256, a byte shorter. Straight code, which needs no pointer and so no run of bytes."""
+    code.multiply(number[0], modulus.inverse)
+    quotient, result = code.save(), list[Byte]()
+    carry: Byte = 0
+    for byte, digit in zip(number, modulus.digits, strict=False):
+        code.multiply(quotient, digit)
+        code.emit("add", "a", carry)
+        code.emit("xch", "a", "b")
+        code.emit("addc", "a", 0)
+        high = code.save()
+        code.combine("add", byte, "b")
+        result.append(code.save())
+        code.combine("addc", high, 0)
+        carry = code.save()
+    return [*result[1:], *chain(code, "addc", number[len(result) :], [carry], len(number) - len(result))]
+
+
 def montgomery_by_rows(code: Code, number: Sequence[Byte], modulus: Modulus, size: int) -> list[Byte]:
     """The low `size` bytes of (number + q * modulus) / 256^steps."""
     width, remaining = len(modulus.digits), modulus.steps

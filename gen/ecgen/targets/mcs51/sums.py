@@ -125,7 +125,12 @@ def lower_montgomery(code: Code, op: Montgomery, read: Reader) -> list[Byte]:
         )
         return code.cheapest(*methods)
 
+    def by_one_row(code: Code) -> list[Byte]:
+        number = _total(code, op.terms, read, min(size, length(sum(map(_bound, op.terms)))))
+        return products.montgomery_step(code, padded(number, size), modulus)
+
     few = _count_products(op.terms) + op.steps * op.modulus.words <= _MOST_UNROLLED_PRODUCTS
     plain = not any(isinstance(term.x, Entry) for term in op.terms)
     methods = [by_columns] * (few and plain) + [by_rows] * (op.modulus.words >= SHORTEST_LOOP)
+    methods += [by_one_row] * (op.steps == 1 and SHORTEST_LOOP <= op.modulus.words < size)
     return code.cheapest(*methods or [by_rows])

@@ -126,20 +126,21 @@ void ecgen_combine_var(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 static void recode_naf(ecgen_workspace ECGEN_RAM *w, int8_t ECGEN_RAM *naf, const ecgen_sc ECGEN_RAM *k, uint8_t width)
     ECGEN_STACKED
 {
-    const int half = 1 << (width - 1);
-    int window; /* the next `width` bits, plus a carry from below: at most 2^width */
-    unsigned i;
+    unsigned i = 0, carry = 0;
     ecgen_sc_to_bytes(w->number, ECGEN_NUMBER_BYTES, k);
-    window = w->number[ECGEN_BYTE_OF_BIT(0)] & (2 * half - 1);
-    /* Invariant: k = the digits so far + 2^(i - width) window + 2^i (k >> i). */
-    for (i = width; i < ECGEN_NAF_DIGITS + (unsigned)width; i++) {
-        int digit = 0;
-        if (window & 1) {
-            digit = window < half ? window : window - 2 * half;
-            window -= digit;
+    ecgen_bytes_zero((uint8_t ECGEN_RAM *)naf, ECGEN_NAF_DIGITS);
+    /* Invariant: k = the digits so far + 2^i (carry + (k >> i)), and the digits from i on are 0. */
+    while (i < ECGEN_NAF_DIGITS) {
+        if (ECGEN_BIT(w->number, i) == carry) { /* what is left is even */
+            i++;
+        } else {
+            /* The next `width` bits lie within two bytes. With the carry they are odd, so they do not overflow. */
+            const unsigned upper = w->number[ECGEN_BYTE_OF_BIT(i + width - 1)], lower = w->number[ECGEN_BYTE_OF_BIT(i)];
+            const unsigned window = ((((upper << 8) | lower) >> (i & 7)) & ((1u << width) - 1)) + carry;
+            carry = window >> (width - 1);
+            naf[i] = (int8_t)((int)window - (int)(carry << width));
+            i += width;
         }
-        *naf++ = (int8_t)digit;
-        window = (window >> 1) + (ECGEN_BIT(w->number, i) << (width - 1));
     }
 }
 

@@ -83,7 +83,7 @@ FAULTS = {
         ("square_root_var", "square_root_var", r"i = 1; i < round", "i = 2; i < round"),
         ("find_y_var", "_find_y_var", r"!= sign_bit", "== sign_bit"),
         ("read_public_key", "_read_public_key", r"\(form \| 1\) != \((\w+) \| 1\)", r"(form | 5) != (\1 | 5)"),
-        ("recode_naf 3", "recode_naf", r"window - 2 \* half", "window - 2 * half + 2 * (i == 9)"),
+        ("recode_naf 3", "recode_naf", r"i \+= width", "i += width + (i == 1)"),
         ("add_naf_digit 0", "add_naf_digit", r"if \(digit < 0\)", "if (digit < -1)"),
         ("interleave_var", "_interleave_var", r"if \(last\)", "if (last > 1)"),
         ("add_key_column", "add_key_column", r"block \+ index", "block + (index & 6)"),
@@ -117,7 +117,7 @@ HARMLESS = {
     "prime": [
         ("square_root_var", "square_root_var", r"_fe_sqr\(unity, unity\)", "_fe_mul(unity, unity, unity)"),
         ("read_public_key", "_read_public_key", r"\(form \| 1\) != \(\w+ \| 1\)", "form < 2 || form > 3"),
-        ("recode_naf 3", "recode_naf", r"window < half", "!(window >> (width - 1))"),
+        ("recode_naf 3", "recode_naf", r"window >> \(width - 1\)", "window > 1u << (width - 1)"),
         ("interleave_var", "_interleave_var", r"if \(!of_g && !of_q\)\s*continue;", ""),
     ],
     "koblitz": [

@@ -24,6 +24,7 @@ from ecgen_verify.functions.api import (
     bits,
     equal,
     implies,
+    ite,
     wide,
 )
 from ecgen_verify.functions.contracts.endomorphism import halves_of, lattice_of
@@ -94,22 +95,24 @@ class _Digits(View):
 
 
 @group_contract("recode_naf")
-def recode_naf(c: Call, w: Place, digits: Place, k: Place, *width: Number) -> None:
-    naf = Naf.of(c, c.given(k, SCALAR), *map(c.fixed, width))
+def recode_naf(c: Call, w: Place, digits: Place, k: Place, width: Number) -> None:
+    naf = Naf.of(c, c.given(k, SCALAR), c.fixed(width))
     # An array whose length is a term is not spelt out byte by byte, which makes the proof much quicker.
     length = c.fresh("length", 64) if c.proving else naf.length
     c.needs(equal(length, naf.length))
-    digits, all_digits = c.buffer(digits, length), Bytes(length, naf.digit)
+    digits = c.buffer(digits, length)
     c.overwrites(w.number, digits)
 
     def recoded_so_far(loop: Loop) -> None:
-        done = loop.result(loop.local("i")) - naf.width
-        loop.ensures(at_most(done, naf.length), "i counts the digits")
-        loop.deduce(naf.definition_at(done) if loop.assuming else naf.start())
-        loop.gives(loop.local("window"), naf.window(done))
-        loop.gives(loop.local("naf"), digits[done:])
-        loop.gives(digits[:done], all_digits[:done], BYTES)
-        loop.decreases(naf.length - done)
+        done, carry = (loop.result(loop.local(each)) for each in ("i", "carry"))
+        loop.ensures(below(done, naf.length + naf.width), "i counts the digits")
+        loop.ensures(at_most(carry, 1), "the carry is 0 or 1")
+        # A turn passes at most `width` digits.
+        loop.deduce(all_of(*(naf.definition_at(done + j) for j in range(naf.width))) if loop.assuming else naf.start())
+        is_window = naf.window(done) == naf.bits_from(done) + bits(carry, POSITION_BITS)
+        loop.ensures(implies(below(done, naf.length), is_window), "the next bits and the carry make the window")
+        loop.gives(digits, Bytes(length, lambda j: ite(below(j, done), naf.digit(j), 0, 8)), BYTES)
+        loop.decreases(naf.length + naf.width - done)
 
     c.loop(c.name, 0, recoded_so_far, overwrites=[digits])
     c.run()

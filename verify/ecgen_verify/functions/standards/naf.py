@@ -81,5 +81,10 @@ class Naf:
         )
         return implies(below(position, self.length), step)
 
+    def bits_from(self, position: Number) -> Term:
+        """The `width` bits of k from there up, as wide as a window."""
+        k = bits(self.k, self.k.size() + _WIDTH)
+        return bits(bits(z3.LShR(k, bits(bits(position, _WIDTH), k.size())), self.width), _WIDTH)
+
     def start(self) -> Truth:
-        return self.window(0) == bits(bits(self.k, self.width), _WIDTH)
+        return self.window(0) == self.bits_from(0)

@@ -13,6 +13,7 @@ from ecgen.emit.plan import target_for
 from ecgen.errors import UnfitError
 from ecgen.fields.modular.fold import TopFirstFold
 from ecgen.ir import interpret
+from ecgen.ir.builder import Builder
 from ecgen.ir.formula import Formula, KernelCall, Member
 from ecgen.ir.ops import Sum
 from ecgen.ir.values import Buffer
@@ -208,6 +209,17 @@ def test_random_operations(target, name, first, tmp_path):
     kernels = [random_kernel(first + seed, rig.target.word_bits, method) for seed, method in enumerate(methods)]
     rig.options = replace(rig.options, values={**rig.options.values, "timing": "variable"})  # a bound hides no length
     rig.replay(kernels, [call for kernel in kernels for call in edge_calls(kernel, 12)])
+
+
+def test_a_product_that_is_one_entry_outlives_its_table(tmp_path):
+    r, a = Buffer("r", "fe", 2, writes=True), Buffer("a", "fe", 3)
+    build = Builder(32, (r, a))
+    first, second, digit = build.load(a, 255, 0), build.load(a, 255, 1), build.load(a, 7, 2)
+    products = [build.carryless("product", factor, digit, "table3") for factor in (first, second)]
+    for offset, each in enumerate(products):
+        build.store(r, each, offset, 1)
+    kernel = build.finish("fe_two_products", "two products")
+    Rig("cortex-m4", FIELDS["b233"], "cache=no", tmp_path).replay([kernel], edge_calls(kernel, 12))
 
 
 @pytest.mark.parametrize(

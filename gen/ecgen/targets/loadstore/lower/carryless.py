@@ -39,7 +39,8 @@ def multiply(
         else:
             strip = bits.dealt(code, [at(strip, i) for i in range(1 << (size - 1).bit_length())], digit)
             product = by_bits(strip, ys, looped) if digit == 1 else _by_nibbles(code, strip, ys, looped)
-        bits.xor_into(code, total, product, start)
+        # A word that is still a bare entry must be read now: the next table takes this one's place.
+        bits.xor_into(code, total, [code.held(word) for word in product], start)
     return total
 
 

@@ -44,6 +44,7 @@ def test_make_is_silent_and_every_name_has_the_prefix(target, tmp_path):
     [
         ("extension_cofactor", "c", 8, "-O0"),
         ("binary_four", "c", 16, "-O3"),
+        ("prime_tiny", "c", 64, "-O0"),
         *(
             pytest.param(curve, "c", word, level, marks=slow)
             for curve, word in (("p256", 64), ("b233", 32), ("oef239", 8), ("oef8191", 16))

@@ -1,5 +1,6 @@
 """Unwind information, as pyelftools reads it, against what really happens at each instruction that Unicorn runs."""
 
+import re
 from bisect import bisect_right
 from dataclasses import dataclass
 
@@ -38,6 +39,7 @@ def _arm(flags, cpu):
 
 
 _X86 = ("RAX", "RDX", "RCX", "RBX", "RSI", "RDI", "RBP", "RSP", *(f"R{number}" for number in range(8, 16)))
+_X86_NOP = b"\x90"
 MACHINES = {
     "arm7": _arm("-mcpu=arm7tdmi", arm_const.UC_CPU_ARM_TI925T),
     "cortex-m0": _arm("-mcpu=cortex-m0 -mthumb", arm_const.UC_CPU_ARM_CORTEX_M0),
@@ -98,6 +100,11 @@ class Debugger:
             dwarf = elf.get_dwarf_info()
             entries = dwarf.CFI_entries() if dwarf.has_CFI() else dwarf.EH_CFI_entries()
             self.entries = [entry for entry in entries if isinstance(entry, FDE)]
+        if machine is MACHINES["x86-64"]:
+            # Unicorn has no AVX, and none of its instructions bears on unwinding.
+            listing = run("objdump", "--disassemble", "--insn-width=16", image)
+            for address, code in re.findall(r"(?m)^ *(\w+):\t([0-9a-f ]+)\tv", listing):
+                engine.mem_write(int(address, 16), _X86_NOP * len(code.split()))
         self.seen = set()
         engine.hook_add(unicorn.UC_HOOK_CODE, lambda _engine, address, _size, _data: self._check(address))
 

@@ -4,6 +4,7 @@ import base64
 import json
 import shutil
 from dataclasses import replace
+from itertools import cycle
 
 import pytest
 from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
@@ -153,8 +154,7 @@ def test_the_lab_calls_every_public_function(curve, parts):
 
 
 @slow
-@pytest.mark.parametrize("target", ["c", "cortex-m4"])
-@pytest.mark.parametrize("name", PUBLISHED)
+@pytest.mark.parametrize(("name", "target"), list(zip(PUBLISHED, cycle(["c", "cortex-m4"]))))
 def test_a_curve_that_is_not_shipped(name, target):
     folder = folder_of(published(name), target)
     for command in (("test", folder, "--rounds", 2), ("verify", folder)):

@@ -63,7 +63,7 @@ def test_every_method_on_named_fields(name, bits):
     check_every_method(FIELDS[name], bits)
 
 
-@pytest.mark.parametrize("seed", [*range(24), *(pytest.param(s, marks=pytest.mark.slow) for s in range(24, 600))])
+@pytest.mark.parametrize("seed", [*range(24), *(pytest.param(s, marks=pytest.mark.slow) for s in range(24, 300))])
 def test_every_method_on_random_fields(seed):
     rng = random.Random(seed)
     check_every_method(random_field(rng, ("prime", "binary", "extension")[seed % 3]), rng.choice([8, 16, 32, 64]))

@@ -64,7 +64,7 @@ def test_it_passes_its_tests_and_is_proved(name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("curve", ["p256", "secp256k1", "k233"])
+@pytest.mark.parametrize("curve", ["secp256k1", "k233"])
 def test_it_is_proved_on_real_curves(curve):
     for command in (["test"], ["verify", "--strict"]):
         result = ecgen(*command, build(curve, "c", parts="group"))

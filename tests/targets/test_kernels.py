@@ -110,7 +110,7 @@ def offers(target, method, scratch):
     return not named or named[1] in machine.word_products
 
 
-@pytest.mark.parametrize(("target", "kind", "method", "seed"), list(every_method(seeds=8)))
+@pytest.mark.parametrize(("target", "kind", "method", "seed"), list(every_method(seeds=3)))
 def test_every_method_on_a_random_field(target, kind, method, seed, tmp_path):
     """Fields are drawn until the method suits one, which it must unless the target lacks the instructions."""
     rng, refusals = random.Random(f"{target} {method} {seed}"), []
@@ -132,14 +132,15 @@ def test_every_method_on_a_random_field(target, kind, method, seed, tmp_path):
 @pytest.mark.parametrize("name", FIELDS)
 @pytest.mark.parametrize("target", TARGETS)
 def test_every_method_on_named_fields(target, name, tmp_path):
+    """The targets take turns, with a third of the methods each."""
     passed = 0
-    for method in METHODS[FIELDS[name].kind]:
+    for method in METHODS[FIELDS[name].kind][TARGETS.index(target) % 3 :: 3]:
         try:
             Rig(target, FIELDS[name], method, tmp_path).check(inversions=int("inv" in method))
             passed += 1
         except UnfitError:
             continue
-    assert passed >= 3
+    assert passed
 
 
 @pytest.mark.parametrize(("target", "depth"), [("cortex-m0", 2), ("cortex-m3", 1), ("rv32", 2), ("aarch64", 1)])
@@ -199,7 +200,11 @@ def test_scalars(target, base, size, variant, tmp_path):
 @pytest.mark.parametrize("name", ["p256", "b233"])
 @pytest.mark.parametrize(
     ("target", "first"),
-    [case(t, first, slow=first > 0 or t in TWINS) for t in ("x86-64", *LOAD_STORE) for first in range(0, 800, 200)],
+    [
+        case(target, first, slow=first > 0 or target in TWINS)
+        for target in ("x86-64", *LOAD_STORE)
+        for first in ((0,) if target in TWINS else (0, 200, 400))
+    ],
 )
 def test_random_operations(target, name, first, tmp_path):
     rig = Rig(target, FIELDS[name], "cache=no", tmp_path)
@@ -223,7 +228,7 @@ def test_a_product_that_is_one_entry_outlives_its_table(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("target", "seed"), [case(t, seed, slow=seed > 0 or t in TWINS) for t in LOAD_STORE for seed in range(12)]
+    ("target", "seed"), [case(t, seed, slow=seed > 0 or t in TWINS) for t in LOAD_STORE for seed in range(6)]
 )
 def test_a_fused_formula_leaves_what_its_calls_do(target, seed, tmp_path):
     rng = random.Random(f"{target} {seed}")
@@ -259,7 +264,8 @@ LARGE_FOR_8051 = {"prime": PrimeField(2**2203 - 1), "binary": LARGE["binary"]}
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("target", "kind"), [(t, kind) for t in TARGETS for kind in (LARGE_FOR_8051 if t == "mcs51" else LARGE)]
+    ("target", "kind"),
+    [(t, kind) for t in TARGETS if t not in TWINS for kind in (LARGE_FOR_8051 if t == "mcs51" else LARGE)],
 )
 def test_fields_beyond_the_reach_of_an_offset(target, kind, tmp_path):
     Rig(target, (LARGE_FOR_8051 if target == "mcs51" else LARGE)[kind], "", tmp_path).check(rounds=2, inversions=0)

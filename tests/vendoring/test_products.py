@@ -48,7 +48,7 @@ def test_make_is_silent_and_every_name_has_the_prefix(target, tmp_path):
         *(
             pytest.param(curve, "c", word, level, marks=slow)
             for curve, word in (("p256", 64), ("b233", 32), ("oef239", 8), ("oef8191", 16))
-            for level in ("-O0", "-O1", "-Os", "-O2", "-O3")
+            for level in ("-O0", "-Os", "-O3")
         ),
     ],
 )

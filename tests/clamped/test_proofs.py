@@ -22,7 +22,8 @@ def _copy(name, tmp_path):
 def test_a_formula_that_lacks_a_call(name, tmp_path):
     folder = _copy(name, tmp_path)
     assert failures(folder, "formulas", "constants") == []
-    for formula in (*montgomery.CONTRACTS, *edwards.CONTRACTS):
+    of_the_ladder = montgomery.CONTRACTS if name == "one" else ()  # they do not depend on a
+    for formula in (*of_the_ladder, *edwards.CONTRACTS):
         file, found = definition(folder, f"e_{formula}")
         text = file.read_text()
         for call in list(_CALL.finditer(text, *found.span())):

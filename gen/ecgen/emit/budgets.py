@@ -7,7 +7,7 @@ from ecgen.emit.plan import Plan, plan_build, target_for
 from ecgen.errors import UnfitError
 from ecgen.model.description import Description
 from ecgen.model.option import Options
-from ecgen.targets.base import Compiled, Room
+from ecgen.targets.base import Room
 
 
 def plan_within_memory(description: Description, target_name: str, options: Options) -> tuple[Plan, list[str]]:
@@ -20,19 +20,11 @@ def plan_within_memory(description: Description, target_name: str, options: Opti
             plan = plan_build(description, target_name, limited)
         except UnfitError as refusal:
             raise UnfitError("; ".join([str(refusal), *_notes(lowered, options)]), refusal.key) from None
-        tighter = _exceeded(plan.target.rooms(_linked(plan)), options)
+        tighter = _exceeded(plan.target.rooms(plan.kernels), options)
         lowered |= tighter
         if all(_bytes_used(plan, key) <= room.size for key, room in tighter.items()):
             # The folder records what was asked for, so that its command rebuilds it.
             return replace(plan, options=options), _notes(lowered, options)
-
-
-def _linked(plan: Plan) -> list[Compiled]:
-    """A curve's functions leave out some of the field's routines."""
-    if plan.options.parts == {"field"}:
-        return plan.kernels
-    called = {routine.name for routine in plan.library.closure(plan.runtime.routines)}
-    return [compiled for compiled in plan.kernels if compiled.kernel.name in called]
 
 
 def _exceeded(rooms: Mapping[str, Room], options: Options) -> dict[str, Room]:

@@ -69,7 +69,7 @@ typedef struct {
     ecgen_fe a; /* likewise */
 #endif
     ecgen_fe dt; /* a part of a q that has its own z: the register d times q.x q.y / q.z */
-#elif ECGEN_ADDS_WITH_Z && !ECGEN_LAMBDA
+#elif (ECGEN_ADDS_WITH_Z && !ECGEN_LAMBDA) || ECGEN_COMB_AFFINE_TERMS
     ecgen_fe zz, zzz; /* q.z squared and cubed */
 #endif
     ecgen_word flag; /* a truth value, where the generated routines can read or write it */

@@ -89,8 +89,8 @@ class Costs:
 
     @cached_property
     def spared_by_couple(self) -> float:
-        """By summing two entries of a comb first."""
-        if not self._may_couple:
+        """By summing two entries of a comb first. Beside the handshake, 8-bit code has no room for another addition."""
+        if not self._may_couple or (self.context.word_bits == 8 and "handshake" in self.context.options.parts):
             return 0
         coupled = self.formula("couple") + self.formula("add_chudnovsky") + self.of(add=1)
         return max(0, 2 * self.formula("add_affine") - coupled)

@@ -71,9 +71,11 @@ class Methods:
 
     @property
     def couples(self) -> bool:
-        verifies = "verify" in self.costs.context.options.parts
-        used = self.fixed_point.comb, self.prepared.comb if verifies else None
-        return any(comb and comb.term_blocks > 1 for comb in used)
+        """Whether any sum of a comb's entries has a z."""
+        of_g, verifies = self.fixed_point.comb, "verify" in self.costs.context.options.parts
+        if of_g and of_g.secretly_summed and not self.fixed_point.affine_terms:
+            return True
+        return any(comb and comb.coupled for comb in (of_g, self.prepared.comb if verifies else None))
 
     @property
     def fused(self) -> tuple[str, ...]:

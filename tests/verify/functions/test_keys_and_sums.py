@@ -11,7 +11,7 @@ from ecgen_verify.tasks import attempt
 from editing import edit
 from runtime.library import folder_of
 from runtime.toys import toy
-from verify.functions.planting import contracts_of, copy_of, proofs
+from verify.functions.planting import contracts_of, copy_of, own_proof, proofs
 
 BUILDS = {
     "prime": "prime_general verification=naf tables=32 key_tables=64 word=8",
@@ -142,6 +142,12 @@ def test_a_fault_fails_its_contract_at_a_line(case, tmp_path):
     for name, result in _results_after(FAULTS[case], case, tmp_path).items():
         assert result.status is Status.FAILED, name
         assert ".c:" in result.location, (name, result.detail)
+
+
+def test_a_couple_may_be_negated_where_tables_have_no_z():
+    folder = _folder("prime_middling coordinates=jacobian verification=naf tables=128 word=32")
+    assert own_proof(folder, "add_term_var", "1").status is Status.PROVED
+    assert own_proof(folder, "negate_if").status is Status.PROVED
 
 
 @pytest.mark.parametrize("case", HARMLESS)

@@ -46,8 +46,9 @@ MOVES = {
 
 
 def moves(formula: str, setting: Callable[[str], int]) -> list[Move]:
-    """Jacobian tables that keep their z have no negation of their own."""
-    serves_both = formula == "negate" and setting("CHUDNOVSKY") and not setting("SEED_HAS_Z")
+    """A Jacobian addend with a z, from a table or from a couple, has no negation of its own."""
+    has_z = setting("CHUDNOVSKY") or setting("ADDS_WITH_Z")  # earlier folders have only the first
+    serves_both = formula == "negate" and has_z and not setting("SEED_HAS_Z")
     return [MOVES[formula], MOVES["negate_multiple"]] if serves_both else [MOVES[formula]]
 
 

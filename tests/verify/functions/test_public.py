@@ -48,7 +48,7 @@ def test_a_back_door_in_the_fields_arithmetic_is_rejected(tmp_path):
     ("count", "builds"),
     [
         (5, [("secp160r1", "c", {"tables": "0", "parts": "ecdh"})]),
-        pytest.param(200, slips.FOLDERS, marks=pytest.mark.slow),
+        pytest.param(20, slips.FOLDERS[:1], marks=pytest.mark.slow),  # `make slips` tries 200, on more builds
     ],
 )
 def test_seeded_slips_are_rejected_or_harmless(count, builds):

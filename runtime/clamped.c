@@ -3,7 +3,7 @@
 
 #if ECGEN_WORD_BITS == 64
 /* Compilers make one store of this. */
-static inline void put_little_endian(uint8_t *b, uint64_t x)
+static inline void put_little_endian(uint8_t *b, uint64_t x) ECGEN_STACKED
 {
     ECGEN_HIDE(uint64_t, x); /* or they see through to the single bytes */
     b[0] = (uint8_t)x, b[1] = (uint8_t)(x >> 8), b[2] = (uint8_t)(x >> 16), b[3] = (uint8_t)(x >> 24);

@@ -28,7 +28,7 @@ ECGEN_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number, unsigne
 {
     unsigned bit = top + 1;
     uint8_t negative = ECGEN_SECRET_BIT(number, bit) ^ 1, index = 0;
-#if ECGEN_WORD_BITS == 64 && ECGEN_NUMBER_BYTES >= 8
+#if ECGEN_WORD_BITS == 64 && ECGEN_NUMBER_BYTES >= 8 && !defined(ECGEN_TARGET_C) /* whose machine may be narrower */
     if ((teeth - 1) * stride <= 56) {
         /* The teeth lie within eight bytes. From the top tooth down, `agree` has a 1 for each digit of its sign. */
         const unsigned later_bytes = bit < 56 ? 0 : (bit >> 3) - 7;

@@ -60,9 +60,10 @@ static uint8_t shaNNN_fill(ecgen_shaNNN_state ECGEN_RAM *state, const uint8_t *m
     /* Invariant of what follows: the block holds `used` bytes, of which the last i are from this message. */
 #if ECGEN_WORD_BITS == 64
     for (; i + 4 <= count; i += 4, used += 4, message += 4) {
-        const uint64_t both = ((uint64_t)word << 32) | SHANNN_WORD_AT(message);
-        state->block[used >> 2] = (uint32_t)(both >> (8 * (used & 3)));
-        word = (uint32_t)both;
+        const uint32_t next = SHANNN_WORD_AT(message);
+        const unsigned pending_bits = 8 * (used & 3u);
+        state->block[used >> 2] = ((word << 1) << (31 - pending_bits)) | (next >> pending_bits);
+        word = next;
     }
 #elif ECGEN_WORD_BITS == 32
     for (; !(used & 3) && i + 4 <= count; i += 4, used += 4, message += 4)

@@ -126,8 +126,8 @@ static ECGEN_NO_INLINE void find_multiplier_var(ecgen_workspace ECGEN_RAM *w) EC
     ecgen_words_from_bytes(minus->remainder.word, ECGEN_SC_WORDS, ECGEN_ORDER_BYTES + (ECGEN_SCALAR_BYTES - BYTES_OF_N),
                            BYTES_OF_N);
     /* Invariant: mod n, the remainder of `plus` is k times its factor, and that of `minus` is -k times its own.
-       Neither has a bit above `top`. */
-    for (turns = ECGEN_ORDER_BITS; turns && top >= SHORT_BITS; turns--) {
+       Neither has a bit above `top`. A machine that would call a library for the steps takes none. */
+    for (turns = ECGEN_WORDS_ARE_NATIVE ? ECGEN_ORDER_BITS : 0; turns && top >= SHORT_BITS; turns--) {
         const ecgen_word either =
             plus->remainder.word[top / ECGEN_WORD_BITS] | minus->remainder.word[top / ECGEN_WORD_BITS];
         if (!(either >> (top % ECGEN_WORD_BITS)))

@@ -129,6 +129,15 @@
 #endif
 #endif
 
+#if ECGEN_NAF_SHORTENS
+/* Whether the machine multiplies and shifts whole words without the compiler's library. */
+#if defined(ECGEN_TARGET_C) && (ECGEN_HALF_PRODUCTS || (ECGEN_WORD_BITS == 64 && !ECGEN_HAVE_INT128))
+#define ECGEN_WORDS_ARE_NATIVE 0
+#else
+#define ECGEN_WORDS_ARE_NATIVE 1
+#endif
+#endif
+
 /* Keeps a function's frame on SDCC's stack. A static one would hold RAM for good, and its spills internal RAM. */
 #ifdef __SDCC
 #define ECGEN_STACKED __reentrant

@@ -73,6 +73,7 @@ _SHAPES = {
     "koblitz": ("k163", {"word": 32, "cache": "no", "tables": 4096, "coordinates": "chudnovsky"}),
     "extension": ("oef239", {"word": 8, "coordinates": "affine", "any_point": "window", "tables": 2000}),
     "prime": ("p224", {"word": 64, "tables": 0, "coordinates": "chudnovsky", "any_point": "window"}),
+    "edwards": ("ed25519", {"word": 64, "tables": 2000}),
     "looped": ("rp160", {"word": 16, "variant": "looped", "fixed_point": "de_rooij", "timing": "variable"}),
 }
 

@@ -77,5 +77,6 @@ class Core:
     is_host: bool = False  # its code may run under an operating system
     x86_vectors: bool = False  # the runtime's C may use SSE2 and AVX2
     fixed_wide_product: bool = False  # the runtime's C may multiply secrets of 32 bits into 64
+    multiplies_words: bool = True  # the runtime's C may multiply two words into one, and no library is called
     flash_is_apart: bool = False  # it has an address space of its own, which ordinary pointers do not reach
     compilers: tuple[str, ...] = ("__GNUC__",)  # the macros of those that may compile the runtime

@@ -144,7 +144,8 @@ class Costs:
     @property
     def can_shorten(self) -> bool:
         """It takes a second table, for which the narrow machines lack the RAM, and half a scalar must exceed a word."""
-        return self.context.word_bits >= 32 and self.curve.order.bit_length() > 3 * self.context.word_bits
+        word_bits = self.context.word_bits
+        return word_bits >= 32 and self.context.core.multiplies_words and self.curve.order.bit_length() > 3 * word_bits
 
     @property
     def shortening(self) -> float:

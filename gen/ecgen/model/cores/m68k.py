@@ -23,5 +23,6 @@ CORES = (
         (_COMB_STACK,),
         back_end="m68k",
         board="m68k",
+        multiplies_words=False,
     ),
 )

@@ -254,8 +254,6 @@ def index_of_teeth(c: Call, number: Place, top: Number, teeth: Number, stride: N
 
 @contract("entry_offset")
 def entry_offset(c: Call, index: Number) -> None:
-    if index_bits := c.build.setting("INDEX_BITS"):  # as earlier folders have it
-        c.needs(at_most(index, (1 << index_bits) - 1), "the index has at most INDEX_BITS")
     c.run()
     c.returns(bits(index, c.build.model.size_bits) * comb_entry_bytes(c))
 

@@ -4,14 +4,6 @@
 
 #define WORD_BYTES (ECGEN_WORD_BITS / 8u)
 
-#if ECGEN_WORD_BITS == 64 || ECGEN_MOVES_WORDS
-/* Big-endian. Compilers make one load of this. */
-static inline ecgen_word four_bytes(const uint8_t *b)
-{
-    return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
-}
-#endif
-
 /* Whether a < b, as big-endian numbers. Each difference is wider than its operands, so a borrow shows above them. */
 uint8_t ecgen_bytes_less(const uint8_t ECGEN_ANY *a, const uint8_t ECGEN_ANY *b, unsigned length) ECGEN_STACKED
 {
@@ -19,7 +11,7 @@ uint8_t ecgen_bytes_less(const uint8_t ECGEN_ANY *a, const uint8_t ECGEN_ANY *b,
     /* Invariant: `borrow` tells whether a < b in the bytes from `length` on. */
 #if ECGEN_WORD_BITS == 64
     for (; length >= 4; length -= 4) {
-        uint64_t difference = four_bytes(a + length - 4) - four_bytes(b + length - 4) - borrow;
+        uint64_t difference = ecgen_four_bytes(a + length - 4) - ecgen_four_bytes(b + length - 4) - borrow;
         ECGEN_HIDE(uint64_t, difference);
         borrow = (uint8_t)ecgen_hidden((unsigned)(difference >> 63));
     }
@@ -37,7 +29,7 @@ uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED
     uint64_t wide = 0;
     /* Invariant: `wide` is below 2^32, and is 0 just if the bytes from `length` on are. */
     for (; length >= 4; length -= 4)
-        wide |= four_bytes(a + length - 4);
+        wide |= ecgen_four_bytes(a + length - 4);
     wide = 0 - wide;
     ECGEN_HIDE(uint64_t, wide);
     bits = (uint8_t)ecgen_hidden((unsigned)(wide >> 63));
@@ -45,7 +37,7 @@ uint8_t ecgen_bytes_any(const uint8_t *a, unsigned length) ECGEN_STACKED
     uint32_t wide = 0;
     /* Invariant: `wide` is 0 just if the bytes from `length` on are. */
     for (; length >= 4; length -= 4)
-        wide |= four_bytes(a + length - 4);
+        wide |= ecgen_four_bytes(a + length - 4);
     wide |= wide >> 16;
     bits = (uint8_t)(wide | (wide >> 8));
 #endif
@@ -124,7 +116,7 @@ void ecgen_words_from_bytes(ecgen_word ECGEN_RAM *words, unsigned count, const u
 #elif ECGEN_MOVES_WORDS
     /* Invariant: the words before `words` hold the bytes from `length` on. */
     for (; count && length >= 4; count--, length -= 4)
-        *(volatile ecgen_word ECGEN_RAM *)words++ = four_bytes(bytes + length - 4);
+        *(volatile ecgen_word ECGEN_RAM *)words++ = ecgen_four_bytes(bytes + length - 4);
 #endif
     left = count * WORD_BYTES;
     /* Invariant: `word` ends in the bytes above the lowest `left`, and the words that lie wholly there are final. */

@@ -118,7 +118,17 @@ void ecgen_number_adjust(uint8_t ECGEN_RAM *number, uint8_t negate, uint8_t add)
     flip = (uint8_t)(0u - negate);
     keep = (uint8_t)(0u - add);
     carry = negate; /* -number = ~number + 1 */
-    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum is at most 255 + 255 + 1. */
+    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum has two terms and a carry. */
+#if ECGEN_WORD_BITS == 64
+    for (; i >= 4; i -= 4) {
+        const uint32_t flips = 0u - negate, keeps = 0u - add;
+        uint64_t sum =
+            (ecgen_four_bytes(number + i - 4) ^ flips) + (ecgen_four_bytes(ecgen_order + i - 4) & keeps) + carry;
+        ECGEN_HIDE(uint64_t, sum);
+        ecgen_put_four_bytes(number + i - 4, (uint32_t)sum);
+        carry = (uint8_t)(sum >> 32);
+    }
+#endif
     while (i--) {
         unsigned sum = (unsigned)(uint8_t)(number[i] ^ flip) + (uint8_t)(ecgen_order[i] & keep) + carry;
         ECGEN_HIDE(unsigned, sum);

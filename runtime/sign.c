@@ -10,9 +10,16 @@
 void ecgen_truncate(uint8_t ECGEN_RAM *scalar) ECGEN_STACKED
 {
     uint8_t above = 0;
-    unsigned i;
+    unsigned i = 0;
     /* Invariant: the bytes before i are shifted, and `above` is what the last of them held before. */
-    for (i = 0; i < ECGEN_SCALAR_BYTES; i++) {
+#if ECGEN_WORD_BITS == 64
+    for (; i + 4 <= ECGEN_SCALAR_BYTES; i += 4) {
+        const uint64_t five_bytes = ((uint64_t)above << 32) | ecgen_four_bytes(scalar + i);
+        ecgen_put_four_bytes(scalar + i, (uint32_t)(five_bytes >> EXCESS_BITS));
+        above = (uint8_t)five_bytes;
+    }
+#endif
+    for (; i < ECGEN_SCALAR_BYTES; i++) {
         uint8_t byte = scalar[i];
         scalar[i] = (uint8_t)((uint8_t)(above << (8 - EXCESS_BITS)) | (byte >> EXCESS_BITS));
         above = byte;

@@ -78,7 +78,7 @@ race: test-tools
 	PYTHONPATH=tests python -m figures.race docs/performance.md
 
 papers: test-tools
-	PYTHONPATH=tests python -m figures docs/papers.md docs/handshake.md docs/edwards.md
+	PYTHONPATH=tests python -m figures docs/papers.md docs/handshake.md
 
 # The committed builds; a test fails when they are stale.
 out: install

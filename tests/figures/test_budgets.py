@@ -9,8 +9,13 @@ from support import ROOT
 
 SLACK = 0.02  # for another release of a compiler
 SLOW_TARGETS = ("cortex-m33", "cortex-m3", "aarch64")  # the first two share code with quick rows; llvm-mca is slow
-SLOW_PAGES = ("papers.md", "handshake.md", "edwards.md")
+SLOW_CURVES = ("x25519", "ed25519")
+SLOW_PAGES = ("papers.md", "handshake.md")
 EXACT = ("Cycles", "ms", "Stack", "Flash", "RAM", "Bits sent", "Bits stored")
+
+
+def is_slow(made):
+    return made.target in SLOW_TARGETS or made.curve in SLOW_CURVES
 
 
 def cases(page, *marks):
@@ -18,7 +23,7 @@ def cases(page, *marks):
     simulated = by_build(row for row in rows if "ns" not in row.cells)
     assert simulated
     return [
-        pytest.param(made, rows, id=f"{page} {made}", marks=pytest.mark.slow if made.target in SLOW_TARGETS else marks)
+        pytest.param(made, rows, id=f"{page} {made}", marks=pytest.mark.slow if is_slow(made) else marks)
         for made, rows in simulated.items()
     ]
 

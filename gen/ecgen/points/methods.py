@@ -313,6 +313,8 @@ class _Chooser:
         context = self.costs.context
         if self.costs.curve.form == "edwards" or context.word_bits < 32:
             return 0
+        if context.pairs_formulas:  # a doubling there waits for longer than its price says, and a ladder is quicker
+            return 0
         spare = (self.options.number("tables") - comb.elements * context.fe.bytes) // self.entry_bytes
         return max((count for count in _ODD_ENTRIES if count <= spare and 2 * count <= self.order), default=0)
 

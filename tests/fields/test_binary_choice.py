@@ -15,6 +15,7 @@ from ecgen.fields.binary.products import Multiplier
         ({"shift_xor": [59, 72, 62, 49], "table3": [28, 56, 54, 45], "table4": [22, 47, 46, 49]}, ("table4", 0), 6),
         ({"shift_xor": [90, 95, 70, 50]}, ("shift_xor", 3), 4),  # one bad level does not end the search
         ({"shift_xor": [80, 60, 45, 34], "table4": [40, 50, 60, 70]}, ("shift_xor", 3), 7),
+        ({"shift_xor": [31, 25, 21, 24], "table4": [18, 16, 20, 24]}, ("table4", 1), 6),  # as on the AVR
     ],
 )
 def test_methods_that_are_far_behind_are_not_split_further(cycles, winner, priced):

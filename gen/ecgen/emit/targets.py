@@ -12,7 +12,7 @@ from ecgen.model.description import Description
 from ecgen.model.option import Setting
 from ecgen.model.resolve import check_settings_apply, resolve
 
-_SLOWEST_TO_BUILD = "mcs51"  # so it starts first and the others share the remaining cores
+_SLOWEST_TO_BUILD = ("avr", "mcs51")  # so they start first and the others share the remaining cores
 
 
 @dataclass
@@ -71,7 +71,7 @@ def _orders_for(description: Description, named: Sequence[str], overrides: Seque
 
 
 def _attempt_all(orders: Sequence[_Order], progress: Callable[[str], None], jobs: int) -> None:
-    orders = sorted(orders, key=lambda order: order.target != _SLOWEST_TO_BUILD)
+    orders = sorted(orders, key=lambda order: order.target not in _SLOWEST_TO_BUILD)
 
     def show(unfinished: list[int]) -> None:
         running = ", ".join(f"{orders[index].description.name}/{orders[index].target}" for index in unfinished[:jobs])

@@ -12,6 +12,7 @@ from ecgen.model.fields import BinaryField
 
 _KARATSUBA_WORDS = 4
 _BEST_SPLIT = 0.7  # of the cost that Karatsuba can hope to keep at each level: three products in four, and fewer spills
+_LATER_SPLITS = 0.66  # likewise, for all the levels after the first: the other methods gain by them too
 
 
 def _word_products(scope: Scope) -> list[str]:
@@ -48,7 +49,8 @@ def _cheapest_product(
     def price(candidate: BinaryArithmetic) -> int:
         costs.append(candidate.cost(mul=1))
         levels_left = multipliers[-1].depth - candidate.multiplier.depth
-        hopes[candidate.multiplier.method] = costs[-1] * _BEST_SPLIT**levels_left
+        kept = max(_BEST_SPLIT**levels_left, _LATER_SPLITS if candidate.multiplier.depth else 0)
+        hopes[candidate.multiplier.method] = costs[-1] * kept
         return costs[-1]
 
     def promising() -> Iterator[Callable[[], BinaryArithmetic]]:

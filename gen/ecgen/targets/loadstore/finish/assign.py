@@ -20,9 +20,12 @@ def assign(steps: list[Step], pool: Sequence[int], machine: Machine) -> dict[Wor
     for step in steps:
         ascending = sorted(free)[: len(step)] if len(step) > 1 else []  # as one load of them all needs them
         for instruction in step:
-            held = (word for word in dict.fromkeys(instruction.sources) if word is not STACK and word.anchor is None)
-            dying = [word for word in held if last_use[word] is instruction]
-            free.update(registers[word] for word in dying if word is not instruction.apart)
+            dying = []
+            for word in instruction.sources:
+                if last_use[word] is instruction and word is not STACK and word.anchor is None:
+                    dying.append(word)
+                    if word is not instruction.apart:
+                        free.add(registers[word])
             for i, word in enumerate(instruction.results):
                 if word.anchor is not None:
                     registers[word] = word.anchor
@@ -41,18 +44,27 @@ def assign(steps: list[Step], pool: Sequence[int], machine: Machine) -> dict[Wor
                         below = registers.get(stored_after[word] or word, -1)
                         liked.append(min((r for r in free if r > below), default=None))
                     liked += [registers[source] for source in dying]
-                    register = next((r for r in liked if r is not None and r in free), min(free))
+                    register = _first_free(liked, free)
                     ascending = ascending[1:]
                 free.remove(register)
                 registers[word] = register
             if instruction.apart in dying:
                 free.add(registers[instruction.apart])
-            free.update(registers[word] for word in instruction.results if word not in last_use and word.anchor is None)
+            for word in instruction.results:
+                if word not in last_use and word.anchor is None:
+                    free.add(registers[word])
             if instruction.op == "loop":
                 loops.append(instruction)
             elif instruction.op == "again":
                 loops.pop()
     return registers
+
+
+def _first_free(liked: list[int | None], free: set[int]) -> int:
+    for register in liked:
+        if register is not None and register in free:
+            return register
+    return min(free)
 
 
 def _store_neighbours(instructions: list[Instruction], word_bytes: int) -> dict[Word, Word | None]:
@@ -80,7 +92,7 @@ def _loop_partners(instructions: list[Instruction]) -> dict[Word, Word]:
             loops.append(instruction)
         elif instruction.op == "again":
             partners.update(zip(instruction.sources, loops.pop().results, strict=True))
-    for instruction in reversed(instructions):
+    for instruction in reversed(instructions) if partners else ():
         if instruction.op not in ("loop", "again"):
             for source, result in zip(instruction.sources[: instruction.tied or 1], instruction.results, strict=False):
                 if result in partners:

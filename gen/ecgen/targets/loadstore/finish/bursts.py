@@ -1,7 +1,6 @@
 """Gathers loads into bursts, as far as registers are idle. A burst becomes one instruction, or is pipelined."""
 
 from collections.abc import Hashable
-from itertools import accumulate
 
 from ecgen.targets.loadstore.machine import Bursts, Machine
 from ecgen.targets.loadstore.words import EDGES, LOADS, STACK, Instruction, Word
@@ -14,17 +13,19 @@ Step = list[Instruction]  # one instruction, or a burst of loads
 def pressure(instructions: list[Instruction]) -> list[int]:
     """The registers that each instruction needs, with those of the words that live across it."""
     last_use = {word: i for i, instruction in enumerate(instructions) for word in instruction.sources}
-    change = [0] * (len(instructions) + 1)
+    needs, live = [], 0
     for position, instruction in enumerate(instructions):
-        for word in (word for word in instruction.results if word.anchor is None):
-            change[position] += 1
-            change[max(last_use.get(word, 0), position + 1)] -= 1
-    needs = []
-    for position, (instruction, live) in enumerate(zip(instructions, accumulate(change), strict=False)):
-        held = (word for word in instruction.sources if word is not STACK and word.anchor is None)
-        dying = {word for word in held if last_use[word] == position}
-        born = sum(word.anchor is None for word in instruction.results)
-        needs.append(max(live + (instruction.apart in dying), live - born + len(dying)))
+        dying = born = unused = 0
+        for word in set(instruction.sources):
+            dying += last_use[word] == position and word is not STACK and word.anchor is None
+        for word in instruction.results:
+            if word.anchor is None:
+                born += 1
+                unused += word not in last_use
+        apart = instruction.apart
+        lingers = apart is not None and apart is not STACK and apart.anchor is None and last_use.get(apart) == position
+        needs.append(max(live, live - dying + born + lingers))  # no result takes the register of `apart`
+        live += born - dying - unused
     return needs
 
 

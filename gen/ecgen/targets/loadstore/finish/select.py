@@ -69,10 +69,9 @@ class Selector(ABC, Generic[LineT]):
     def lines(self, instructions: list[Instruction], places: Places) -> list[LineT]:
         lines: list[LineT] = []
         loops: list[int] = []  # the labels of those that are open
-        labels = 0
+        labels, register_of = 0, places.registers.__getitem__
         for each in instructions:
-            writes = tuple(places.registers[word] for word in each.results)
-            reads = tuple(places.registers[word] for word in each.sources)
+            writes, reads = tuple(map(register_of, each.results)), tuple(map(register_of, each.sources))
             if each.op == "loop":
                 labels += 1
                 loops.append(labels)

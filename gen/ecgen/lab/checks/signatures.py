@@ -29,7 +29,9 @@ class Signatures:
 
     def __init__(self, section: Section) -> None:
         self._section, self._exact, self._n = section, section.exact, section.exact.curve.order
-        self._private = any_scalar(section)
+        private = any_scalar(section)
+        # As `doubling`'s u1, an odd one has a last digit that is not 0, so Q is not added as a part of a doubling.
+        self._private = private if private % 2 else self._n - private
         self._key = self._exact.public_key(self._exact.times(self._private))
 
     def _case(self, what: str, verdict: Status, r: int, s: int, e: int, key: bytes = b"") -> Signed:

@@ -30,14 +30,15 @@ def singly(section: Section) -> None:
 
 
 def _last_addend(config: Mapping[str, int]) -> int:
-    """The multiple of Q that a prepared key adds last when u2 = 1: column 0 of its comb's last block.
+    """The multiple of Q that a prepared key adds last when u2 = 1: column 0 of its comb's last block or couple.
 
     The comb writes 1 with digits of +1 and -1: the top one is +1, and all the others are -1.
     """
     if not config["KEY_TEETH"]:
         return 1
     columns, digits = config["KEY_COLUMNS"], config["KEY_DIGITS"]
-    places = range(digits - config["KEY_TEETH"] * columns, digits, columns)
+    blocks = 2 if config.get("KEY_COUPLED") and config["KEY_BLOCKS"] % 2 == 0 else 1  # 0.1.0 had no couples
+    places = range(digits - blocks * config["KEY_TEETH"] * columns, digits, columns)
     return sum(1 << place if place == digits - 1 else -(1 << place) for place in places)
 
 

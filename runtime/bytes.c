@@ -79,6 +79,10 @@ void ecgen_bytes_copy(uint8_t *to, const uint8_t ECGEN_ANY *from, unsigned lengt
 void ecgen_bytes_zero(uint8_t *bytes, size_t length)
 {
     volatile uint8_t *out = bytes;
+#if ECGEN_X86_VECTORS
+    for (; length >= sizeof(eight_bytes); length -= 8, out += 8)
+        *(volatile eight_bytes *)out = 0;
+#endif
     while (length--)
         *out++ = 0;
 }
@@ -187,7 +191,7 @@ void ecgen_wipe(void ECGEN_RAM *object, size_t size) ECGEN_STACKED
         while (--count);
     }
 #else
-#if ECGEN_MOVES_WORDS
+#if ECGEN_MOVES_WORDS || ECGEN_X86_VECTORS
     for (; size >= 4 * sizeof(wipe_unit); size -= 4 * sizeof(wipe_unit), next += 4) {
         next[0] = 0;
         next[1] = 0;

@@ -125,14 +125,55 @@ static void scan_sse2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsig
     SCAN(sse2_vector, 2, x, y)
 }
 
+#if ECGEN_FE_WORDS * ECGEN_WORD_BITS == 256
+/* Where an element is one vector, the registers hold sums for a row of entries, which so share a mask. It finds the
+   wanted entry's row, and then its place there. That second step pays only in a long table. */
+#define ROW_ENTRIES 4u
+#define LONG_TABLE  32u
+
+__attribute__((target("avx2"))) static void scan_rows_avx2(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table,
+                                                           unsigned count, uint32_t index)
+{
+    const avx2_vector zero = {0};
+    avx2_vector sums[ROW_ENTRIES][2], found[2] = {zero, zero}, distance = zero + (index & ~(ROW_ENTRIES - 1));
+    unsigned i;
+    ECGEN_UNROLL
+    for (i = 0; i < ROW_ENTRIES; i++)
+        sums[i][0] = zero, sums[i][1] = zero;
+    /* Invariant: the wanted row is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
+    for (; count; count -= ROW_ENTRIES, table += ROW_ENTRIES, distance -= ROW_ENTRIES) {
+        avx2_vector mask = (avx2_vector)(distance == zero);
+        __asm__("" : "+x"(mask));
+        ECGEN_UNROLL
+        for (i = 0; i < ROW_ENTRIES; i++) {
+            sums[i][0] |= PIECE(avx2_vector, table + i, 0) & mask;
+            sums[i][1] |= PIECE(avx2_vector, table + i, 1) & mask;
+        }
+    }
+    ECGEN_UNROLL
+    for (i = 0; i < ROW_ENTRIES; i++) {
+        avx2_vector mask = (avx2_vector)(zero + (index & (ROW_ENTRIES - 1)) == zero + i);
+        __asm__("" : "+x"(mask));
+        found[0] |= sums[i][0] & mask;
+        found[1] |= sums[i][1] & mask;
+    }
+    *(avx2_vector *)x = found[0];
+    *(avx2_vector *)y = found[1];
+}
+#endif
+
 /* Gives x and y = table[index], for a power of two of entries. It reads every entry, so no address depends on the
  * index. */
-void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned count, uint8_t index)
+ECGEN_INLINE void ecgen_scan(ecgen_fe *x, ecgen_fe *y, const ecgen_affine *table, unsigned count, uint8_t index)
 {
-    if (ecgen_cpu_features() & CPU_AVX2)
-        scan_avx2(x, y, table, count, index);
-    else
+    if (!(ecgen_cpu_features() & CPU_AVX2))
         scan_sse2(x, y, table, count, index);
+#if ECGEN_FE_WORDS * ECGEN_WORD_BITS == 256
+    else if (count >= LONG_TABLE)
+        scan_rows_avx2(x, y, table, count, index);
+#endif
+    else
+        scan_avx2(x, y, table, count, index);
 }
 
 __attribute__((target("avx2"))) static void scan_points_avx2(ecgen_point *to, const ecgen_point *table, unsigned count,

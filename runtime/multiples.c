@@ -165,11 +165,11 @@ void ecgen_multiples_get_var(ecgen_group ECGEN_RAM *s, const ecgen_multiples ECG
 {
     ecgen_get(s, &table->xy[i]);
 #if ECGEN_CHUDNOVSKY
-    ecgen_fe_copy(&s->q.z, &table->z[i]);
+    ecgen_fe_fetch(&s->q.z, &table->z[i]);
 #endif
 #if ECGEN_CHUDNOVSKY && !ECGEN_LAMBDA
-    ecgen_fe_copy(&s->zz, &table->extra[i].x);
-    ecgen_fe_copy(&s->zzz, &table->extra[i].y);
+    ecgen_fe_fetch(&s->zz, &table->extra[i].x);
+    ecgen_fe_fetch(&s->zzz, &table->extra[i].y);
 #endif
 }
 

@@ -200,8 +200,8 @@ void ecgen_multiply(ecgen_workspace ECGEN_RAM *w) ECGEN_STACKED
 #define LOWER_BLOCKS (ECGEN_COMB_BLOCKS / 2)
 
 /* Needs secret digits in `number`. Gives s->q, in table form, from this block and column. */
-static void comb_get_into(ecgen_group ECGEN_RAM *s, const uint8_t ECGEN_RAM *number, unsigned block, unsigned column)
-    ECGEN_STACKED
+static ECGEN_INLINE void comb_get_into(ecgen_group ECGEN_RAM *s, const uint8_t ECGEN_RAM *number, unsigned block,
+                                       unsigned column) ECGEN_STACKED
 {
     const unsigned top = block * COMB_BLOCK_DIGITS + column + COMB_TOP_TOOTH;
     const uint8_t index = COMB_INDEX(number, top);

@@ -23,8 +23,8 @@ void ecgen_point_select(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *to, con
 /* Gives q.x and q.y = the entry. */
 void ecgen_get(ecgen_group ECGEN_RAM *s, const ecgen_affine ECGEN_RAM *entry) ECGEN_STACKED
 {
-    ecgen_fe_copy(&s->q.x, &entry->x);
-    ecgen_fe_copy(&s->q.y, &entry->y);
+    ecgen_fe_fetch(&s->q.x, &entry->x);
+    ecgen_fe_fetch(&s->q.y, &entry->y);
 }
 
 /* Gives the entry = p.x and p.y. */
@@ -79,6 +79,29 @@ void ecgen_negate_if_var(ecgen_group ECGEN_RAM *s, uint8_t negative) ECGEN_STACK
 
 #endif
 
+#if ECGEN_MODIFIED && defined(ECGEN_TARGET_X86_64)
+
+/* Fused, the weight's product runs beside the doubling's first squares. */
+void ecgen_reweigh_and_double(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_reweigh(s);
+    ecgen_double(s);
+}
+
+/* Gives p = 2^count p. Infinity stays so. */
+void ecgen_double_times(ecgen_group ECGEN_RAM *s, unsigned count) ECGEN_STACKED
+{
+    if (count)
+        ecgen_factor_weight(s);
+    /* Invariant: the result is 2^count p, and while a doubling is to come, t[2] t[3] is the weight of p. */
+    while (count--) {
+        ECGEN_TICK();
+        ecgen_reweigh_and_double(s);
+    }
+}
+
+#else
+
 /* Gives p = 2^count p. Infinity stays so. */
 void ecgen_double_times(ecgen_group ECGEN_RAM *s, unsigned count) ECGEN_STACKED
 {
@@ -101,6 +124,8 @@ void ecgen_double_times(ecgen_group ECGEN_RAM *s, unsigned count) ECGEN_STACKED
 #endif
     }
 }
+
+#endif
 
 #if !ECGEN_EDWARDS
 

@@ -29,6 +29,13 @@ void ecgen_shaNNN_init(ecgen_shaNNN_state ECGEN_RAM *state)
 
 #define SHANNN_WORD_AT(b) (((uint32_t)(b)[0] << 24) | ((uint32_t)(b)[1] << 16) | ((uint32_t)(b)[2] << 8) | (b)[3])
 
+#if ECGEN_X86_VECTORS
+typedef uint32_t shaNNN_bytes __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* From big-endian words to the machine's, or back. */
+#define SHANNN_TURNED(v) (((v) << 24) | (((v) & 0xff00) << 8) | (((v) >> 8) & 0xff00) | ((v) >> 24))
+#endif
+
 /* Four words a turn: beside quick rounds, a loop's own instructions would be a tenth of the hash. */
 static void shaNNN_take_block(uint32_t ECGEN_RAM *block, const uint8_t *message)
 {
@@ -58,6 +65,12 @@ static uint8_t shaNNN_fill(ecgen_shaNNN_state ECGEN_RAM *state, const uint8_t *m
     }
 #endif
     /* Invariant of what follows: the block holds `used` bytes, of which the last i are from this message. */
+#if ECGEN_X86_VECTORS
+    for (; !(used & 15) && i + 16 <= count; i += 16, used += 16, message += 16) {
+        const shaNNN_unit next = *(const shaNNN_bytes *)message;
+        ((shaNNN_unit *)state->block)[used >> 4] = SHANNN_TURNED(next);
+    }
+#endif
 #if ECGEN_WORD_BITS == 64
     for (; i + 4 <= count; i += 4, used += 4, message += 4) {
         const uint32_t next = SHANNN_WORD_AT(message);
@@ -115,9 +128,33 @@ static void shaNNN_append_length(ecgen_shaNNN_state ECGEN_RAM *state)
     state->block[ECGEN_SHANNN_BLOCK_WORDS - 1] = state->bytes_low << 3;
 }
 
+#if ECGEN_X86_VECTORS
+/* Needs a block that is half full, as HMAC's are with a digest. Gives it its padding and the length, by vectors. */
+static void shaNNN_pad_half(ecgen_shaNNN_state *state)
+{
+    volatile shaNNN_unit *units = (shaNNN_unit *)state->block;
+    const shaNNN_unit mark = {0x80000000, 0, 0, 0}, zeros = {0};
+    const shaNNN_unit length = {0, 0, (state->bytes_high << 3) | (state->bytes_low >> 29), state->bytes_low << 3};
+    uint8_t i = ECGEN_SHANNN_BLOCK_WORDS / 8;
+    units[i++] = mark;
+    while (i < ECGEN_SHANNN_BLOCK_WORDS / 4 - 1)
+        units[i++] = zeros;
+    units[i] = length;
+}
+#endif
+
 void ecgen_shaNNN_pad(ecgen_shaNNN_state ECGEN_RAM *state)
 {
-    uint8_t taken = shaNNN_mark_end(state);
+    uint8_t taken;
+#if ECGEN_X86_VECTORS
+    if ((state->bytes_low & (ECGEN_SHANNN_BLOCK_BYTES - 1)) == ECGEN_SHANNN_BLOCK_BYTES / 2) {
+        ECGEN_TICK();
+        shaNNN_pad_half(state);
+        ecgen_shaNNN_compress(state);
+        return;
+    }
+#endif
+    taken = shaNNN_mark_end(state);
     ECGEN_TICK();
     shaNNN_zero_rest(state->block, taken);
     /* The length's field is the last eighth of a block. */
@@ -132,6 +169,12 @@ void ecgen_shaNNN_pad(ecgen_shaNNN_state ECGEN_RAM *state)
 void ecgen_shaNNN_output(const ecgen_shaNNN_state ECGEN_RAM *state, uint8_t *digest)
 {
     uint8_t i;
+#if ECGEN_X86_VECTORS
+    for (i = 0; i < ECGEN_SHANNN_BYTES / 16; i++) {
+        const shaNNN_unit words = ((const shaNNN_unit *)state->chain)[i];
+        ((shaNNN_bytes *)digest)[i] = SHANNN_TURNED(words);
+    }
+#else
     for (i = 0; i < ECGEN_SHANNN_BYTES / 4; i++) {
         uint32_t word = state->chain[i];
         ECGEN_HIDE(uint32_t, word); /* or gcc vectorises this loop, in a frame larger than the stack's wipe */
@@ -140,6 +183,7 @@ void ecgen_shaNNN_output(const ecgen_shaNNN_state ECGEN_RAM *state, uint8_t *dig
         *digest++ = (uint8_t)(word >> 8);
         *digest++ = (uint8_t)word;
     }
+#endif
 }
 
 void ecgen_shaNNN_close(ecgen_shaNNN_state ECGEN_RAM *state, uint8_t *digest)

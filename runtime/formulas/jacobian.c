@@ -36,6 +36,14 @@ void ecgen_reweigh(ecgen_group ECGEN_RAM *s)
     ecgen_fe_mul(&s->t[3], &s->t[3], &s->t[2]);
 }
 
+/* Leaves the weight as a doubling does: as two factors, which ecgen_reweigh multiplies. */
+void ecgen_factor_weight(ecgen_group ECGEN_RAM *s)
+{
+    ecgen_fe_sqr(&s->t[3], &s->p.z);
+    ecgen_fe_load(&s->t[2], &ecgen_curve_a);
+    ecgen_fe_sqr(&s->t[3], &s->t[3]);
+}
+
 #elif ECGEN_SPARES_HALF
 
 /* For a = 0 or -3, in a build that has no other use for fe_half: a few more sums take less code than that kernel. */

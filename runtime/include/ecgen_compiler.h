@@ -100,9 +100,13 @@
 
 /* For the code that uses x86-64's vectors; empty elsewhere. */
 #if ECGEN_HAS_CURVE && ECGEN_X86_VECTORS
-#define ECGEN_TABLE_ALIGNED  __attribute__((aligned(64)))
-#define ECGEN_UNROLL         _Pragma("GCC unroll 16")
-#define ECGEN_INLINE         inline __attribute__((always_inline))
+#define ECGEN_TABLE_ALIGNED __attribute__((aligned(64)))
+#define ECGEN_UNROLL        _Pragma("GCC unroll 16")
+#if defined(__clang__) /* which warns where an external function says `inline` and calls a static one */
+#define ECGEN_INLINE __attribute__((always_inline))
+#else
+#define ECGEN_INLINE inline __attribute__((always_inline))
+#endif
 #define ECGEN_ELSE_NO_INLINE /* declares a function whose definition is ECGEN_INLINE */
 #else
 #define ECGEN_INLINE

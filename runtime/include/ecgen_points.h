@@ -34,8 +34,12 @@ void ecgen_y_plus_xz(ecgen_group ECGEN_RAM *s);
 ECGEN_NO_INLINE void ecgen_double(ecgen_group ECGEN_RAM *s);
 /* Gives t[3] = the weight of p. */
 ECGEN_NO_INLINE void ecgen_weigh(ecgen_group ECGEN_RAM *s);
-/* The same, but needs t[2] and t[3] as ecgen_double left them. */
+/* The same, but needs t[2] and t[3] as ecgen_double or ecgen_factor_weight left them. */
 ECGEN_NO_INLINE void ecgen_reweigh(ecgen_group ECGEN_RAM *s);
+/* Gives t[2] and t[3], whose product is the weight of p. */
+ECGEN_NO_INLINE void ecgen_factor_weight(ecgen_group ECGEN_RAM *s);
+/* ecgen_reweigh, then ecgen_double. */
+ECGEN_NO_INLINE void ecgen_reweigh_and_double(ecgen_group ECGEN_RAM *s);
 #if ECGEN_EDWARDS
 /* Needs x and y in q. Gives p = p + q, whatever the two points are. */
 #else
@@ -171,6 +175,20 @@ ECGEN_NO_INLINE void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t so
 #define ecgen_normalize(s) (ECGEN_TICK(), ecgen_divide_by_z(s))
 #endif
 
+/* As ecgen_fe_copy, from a table's entry to a register. */
+#if ECGEN_X86_VECTORS && ECGEN_SHORT_WEIERSTRASS
+/* The call of a kernel would take as long as the copy. */
+static inline void ecgen_fe_fetch(ecgen_fe *to, const ecgen_fe *from)
+{
+    unsigned i;
+    ECGEN_UNROLL
+    for (i = 0; i < ECGEN_FE_WORDS; i++)
+        ((volatile ecgen_word *)to->word)[i] = from->word[i];
+}
+#else
+#define ecgen_fe_fetch ecgen_fe_copy
+#endif
+
 /* As ecgen_get, from ROM. */
 #ifdef __SDCC
 #define ecgen_get_constant(s, entry) ecgen_load(&(s)->q, entry, sizeof(ecgen_affine))
@@ -235,8 +253,8 @@ ECGEN_ELSE_NO_INLINE uint8_t ecgen_signed_index(const uint8_t ECGEN_RAM *number,
 #else
 ECGEN_NO_INLINE size_t ecgen_entry_offset(uint8_t index) ECGEN_STACKED;
 #endif
-ECGEN_NO_INLINE void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table,
-                                unsigned count, uint8_t index) ECGEN_STACKED;
+ECGEN_ELSE_NO_INLINE void ecgen_scan(ecgen_fe ECGEN_RAM *x, ecgen_fe ECGEN_RAM *y, const ecgen_affine ECGEN_ANY *table,
+                                     unsigned count, uint8_t index) ECGEN_STACKED;
 ECGEN_NO_INLINE void ecgen_scan_points(ecgen_point ECGEN_RAM *to, const ecgen_point ECGEN_ANY *table, unsigned count,
                                        uint8_t index) ECGEN_STACKED;
 

@@ -50,7 +50,8 @@ class Coordinates:
     def fused(self) -> tuple[str, ...]:
         """The formulas that run often enough for a target to fuse them."""
         co_z = ("add_co_z",) if self.offers_co_z else ()
-        return tuple(dict.fromkeys(("double", "add_affine", self.entry_addition, *co_z)))
+        weighed = ("reweigh_and_double",) if self.keeps_weight else ()
+        return tuple(dict.fromkeys(("double", *weighed, "add_affine", self.entry_addition, *co_z)))
 
     def macros(self, prefers_squares: bool) -> dict[str, int]:
         return {

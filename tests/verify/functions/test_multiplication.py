@@ -175,6 +175,20 @@ def test_a_harmless_edit_passes(tmp_path):
     assert own_proof(planted, "multiply").status is Status.PROVED
 
 
+def test_the_weight_must_be_factored_before_a_run_of_doublings(tmp_path):
+    planted = copy_of(folder_of(toy("prime_cofactor").path, target="x86-64", coordinates="modified"), tmp_path)
+
+    def statuses():
+        library = contracts_of(planted).library
+        task = Task("factor_weight", "formulas", ("value",), lambda: prove_formula(library, "factor_weight"))
+        return attempt(task)[0].status, own_proof(planted, "double_times").status
+
+    assert statuses() == (Status.PROVED, Status.PROVED)
+    edit(planted, "e_factor_weight", "e_curve_a", "e_one")
+    edit(planted, "e_double_times", r"if \(count\)", "if (count > 1)")
+    assert statuses() == (Status.FAILED, Status.FAILED)
+
+
 def test_negation_must_serve_entries_with_a_z(tmp_path):
     """This formula is right for a point in table form, where y^2 is the equation's right side, and for no other."""
     planted = copy_of(_folder("entries with z"), tmp_path)

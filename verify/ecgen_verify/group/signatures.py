@@ -60,6 +60,7 @@ CO_Z_STATE, CO_Z_SLOPE = ("p.x", "p.y", "q.x", "q.y", "t[1]"), "t[2]"
 KEEPS: dict[str, tuple[str, ...]] = {
     "double": ("q", "zz"),
     "weigh": ("p", "q", "zz"),
+    "factor_weight": ("p", "q", "zz"),
     "reweigh": ("p", "q", "zz"),
     "add_affine": ("q", "zz"),
     "add_chudnovsky": ("q", "zz"),

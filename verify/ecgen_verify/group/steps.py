@@ -6,7 +6,7 @@ from functools import partial
 from ecgen_verify.group.endomorphism import endomorphism_of
 from ecgen_verify.group.functions import Function
 from ecgen_verify.group.law import Law, Point, ShortLaw
-from ecgen_verify.group.signatures import MOVES, Form, moves
+from ecgen_verify.group.signatures import KEEPS, MOVES, Form, moves
 from ecgen_verify.group.state import SymbolicState
 
 Case = Callable[[SymbolicState], None]
@@ -56,6 +56,17 @@ def _weigh(s: SymbolicState, after_doubling: bool = False) -> None:
         _run_double(s)
         s.forget_all_but("p", "t[2]", "t[3]")
     s.run()
+    s.leaves({"t[3]": _weight(s)})
+
+
+def _factor_weight(s: SymbolicState) -> None:
+    """It leaves what `reweigh` needs."""
+    s.given_point("p", [s.law.symbols[name] for name in ("u", "v", "slope")])
+    s.run()
+    s.keeps(*KEEPS[s.formula])
+    s.leaves_elements("t[2]", "t[3]")
+    s.forget_all_but("p", "t[2]", "t[3]")
+    s.run(formula="reweigh")
     s.leaves({"t[3]": _weight(s)})
 
 
@@ -249,6 +260,7 @@ CONTRACTS: dict[str, tuple[Case, ...]] = {
     **dict.fromkeys(MOVES, (partial(_move, which=0), partial(_move, which=-1))),
     "double": (_double, _double_infinity, _double_order_two),
     "weigh": (_weigh,),
+    "factor_weight": (_factor_weight,),
     "reweigh": (partial(_weigh, after_doubling=True),),
     "add_affine": _ADDITION,
     "add_chudnovsky": _ADDITION,

@@ -3,7 +3,7 @@
 import z3
 
 from ecgen_verify.curves import BinaryCurve
-from ecgen_verify.functions.api import ELEMENT, ITSELF, Call, Context, Place, Truth, all_of, any_of, negation
+from ecgen_verify.functions.api import ELEMENT, ITSELF, Call, Context, Loop, Place, Truth, all_of, any_of, negation
 from ecgen_verify.functions.points.algebra import INFINITY, Point
 from ecgen_verify.functions.points.forms import (
     SCALED,
@@ -30,9 +30,10 @@ def weight(c: Context, s: Place) -> Element:
     return z3.Function("weight", z.sort(), z.sort())(z)
 
 
-def _as_double_left(c: Context, s: Place) -> Truth:
+def _can_reweigh(c: Context, s: Place) -> Truth:
+    """Whether p, t[2] and t[3] are as `double` or `factor_weight` left them."""
     elements = [c.get(place, ELEMENT) for place in (s.p.x, s.p.y, s.p.z, s.t[2], s.t[3])]
-    return z3.Function("as_double_left", *(each.sort() for each in elements), z3.BoolSort())(*elements)
+    return z3.Function("can_reweigh", *(each.sort() for each in elements), z3.BoolSort())(*elements)
 
 
 def _gives_any(c: Call, *places: Place) -> None:
@@ -40,12 +41,27 @@ def _gives_any(c: Call, *places: Place) -> None:
         c.gives(place, any_element(c), ELEMENT)
 
 
+def gives_factors_of_weight(c: Call | Loop, s: Place) -> None:
+    for place in (s.t[2], s.t[3]):
+        c.result(place, ELEMENT)
+    c.ensures(_can_reweigh(c, s), "the weight can be renewed")
+
+
+@weierstrass_contract("factor_weight", proved_by=ITSELF)
+def factor_weight(c: Call, s: Place) -> None:
+    for place in (s.p.x, s.p.y, s.p.z):
+        c.given(place, ELEMENT)
+    overwrites_unkept(c, s)
+    c.run()
+    gives_factors_of_weight(c, s)
+
+
 @weierstrass_contract("weigh", "reweigh", proved_by=ITSELF)
 def weigh(c: Call, s: Place) -> None:
     for place in (s.p.x, s.p.y, s.p.z):
         c.given(place, ELEMENT)
     if c.name == "reweigh":
-        c.needs(_as_double_left(c, s), "p, t[2] and t[3] are as a doubling left them")
+        c.needs(_can_reweigh(c, s), "p, t[2] and t[3] are as a doubling left them")
     overwrites_unkept(c, s)
     c.run()
     c.gives(s.t[3], weight(c, s), ELEMENT)
@@ -62,8 +78,7 @@ def double(c: Call, s: Place) -> None:
     c.run()
     gives_point(c, SCALED, s.p, point.times(2))
     if c.build.setting("MODIFIED"):
-        _gives_any(c, s.t[2], s.t[3])
-        c.ensures(_as_double_left(c, s), "the weight can be renewed")
+        gives_factors_of_weight(c, s)
 
 
 @weierstrass_contract("add_affine", "add_chudnovsky", proved_by=ITSELF)

@@ -26,7 +26,7 @@ from ecgen_verify.functions.api import (
     implies,
     known,
 )
-from ecgen_verify.functions.contracts.formulas import weight
+from ecgen_verify.functions.contracts.formulas import gives_factors_of_weight, weight
 from ecgen_verify.functions.points.algebra import Linear, Point
 from ecgen_verify.functions.points.forms import (
     NIELS,
@@ -193,7 +193,10 @@ def double_times(c: Call, s: Place, count: Number) -> None:
             loop.deduce(name(so_far.times(2)) == name(point.times(power_of_two(c, done + 1))))
         gives_point(loop, SCALED, s.p, so_far)
         if c.build.setting("MODIFIED") and loop.branch(left != 0):
-            loop.gives(s.t[3], weight(loop, s), ELEMENT)
+            if c.build.has("factor_weight"):
+                gives_factors_of_weight(loop, s)
+            else:
+                loop.gives(s.t[3], weight(loop, s), ELEMENT)
         loop.decreases(left)
 
     c.loop("double_times", 0, doubled_so_far, overwrites=frame)

@@ -102,7 +102,7 @@ def test_a_term_is_tabulated_as_the_solver_would_evaluate_it():
     ("macro", "function"), [("COMB", "multiply_generator"), pytest.param("WINDOW", "multiply", marks=pytest.mark.slow)]
 )
 def test_one_guard_fewer_fails_with_a_scalar_that_shows_it(macro, function, tmp_path):
-    planted = copy_of(folder_of("p192", any_point="window", window=4, tables=1000), tmp_path)
+    planted = copy_of(folder_of("p192", any_point="window", window=4, tables=400), tmp_path)
     edit(planted, "*.h", rf"(define E_{macro}_GUARDED +)(\d+)", lambda found: f"{found[1]}{int(found[2]) - 1}")
     result = own_proof(planted, function)
     assert result.status is Status.FAILED

@@ -60,7 +60,7 @@ static inline ecgen_word ecgen_four_bytes(const uint8_t *b)
     return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
 }
 
-static inline void ecgen_put_four_bytes(uint8_t *b, uint32_t x)
+static inline void ecgen_put_four_bytes(uint8_t *b, uint32_t x) ECGEN_STACKED
 {
     b[0] = (uint8_t)(x >> 24), b[1] = (uint8_t)(x >> 16), b[2] = (uint8_t)(x >> 8), b[3] = (uint8_t)x;
 }

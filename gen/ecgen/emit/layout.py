@@ -32,6 +32,7 @@ C_FILES = {
             "paired.c",
             "edwards.c",
             "multiply.c",
+            "generator.c",
             "koblitz.c",
             "endomorphism.c",
         ],

@@ -1,4 +1,4 @@
-"""multiply.c: k P and k G, by whichever method the build has."""
+"""multiply.c and generator.c: k P and k G, by whichever method the build has."""
 
 import z3
 

@@ -20,6 +20,17 @@ void ecgen_point_select(ecgen_group ECGEN_RAM *s, ecgen_point ECGEN_RAM *to, con
     ecgen_fe_select(&to->z, &to->z, &from->z, &s->flag);
 }
 
+#if ECGEN_X86_VECTORS && ECGEN_SHORT_WEIERSTRASS
+/* Gives to = from. The call of a kernel would take as long as the copy. */
+ECGEN_INLINE void ecgen_fe_fetch(ecgen_fe *to, const ecgen_fe *from)
+{
+    unsigned i;
+    ECGEN_UNROLL
+    for (i = 0; i < ECGEN_FE_WORDS; i++)
+        ((volatile ecgen_word *)to->word)[i] = from->word[i];
+}
+#endif
+
 /* Gives q.x and q.y = the entry. */
 void ecgen_get(ecgen_group ECGEN_RAM *s, const ecgen_affine ECGEN_RAM *entry) ECGEN_STACKED
 {

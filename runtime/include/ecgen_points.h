@@ -177,14 +177,7 @@ ECGEN_NO_INLINE void ecgen_add_term_var(ecgen_workspace ECGEN_RAM *w, uint8_t so
 
 /* As ecgen_fe_copy, from a table's entry to a register. */
 #if ECGEN_X86_VECTORS && ECGEN_SHORT_WEIERSTRASS
-/* The call of a kernel would take as long as the copy. */
-static inline void ecgen_fe_fetch(ecgen_fe *to, const ecgen_fe *from)
-{
-    unsigned i;
-    ECGEN_UNROLL
-    for (i = 0; i < ECGEN_FE_WORDS; i++)
-        ((volatile ecgen_word *)to->word)[i] = from->word[i];
-}
+void ecgen_fe_fetch(ecgen_fe *to, const ecgen_fe *from);
 #else
 #define ecgen_fe_fetch ecgen_fe_copy
 #endif

@@ -69,6 +69,16 @@ def is_zero(c: Call, s: Place, a: Place) -> None:
     c.returns(as_flag(element == 0, 8))
 
 
+@contract("fe_fetch")
+def fe_fetch(c: Call, to: Place, source: Place) -> None:
+    """A copy of every word is a copy of the element."""
+    view = WORDS if c.proving else ELEMENT
+    value = c.given(source, view)
+    c.overwrites(to)
+    c.run()
+    c.gives(to, value, view)
+
+
 def _elements_of(entry: Place) -> list[Place]:
     return [getattr(entry, each) for each in "xyz" if entry.has_(each)]
 

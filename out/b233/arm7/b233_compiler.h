@@ -41,7 +41,7 @@
 #define B233_RAM
 #define B233_ROM
 
-/* Where a generated routine's arguments after the first are passed. */
+/* Where a generated routine's arguments after the first are passed, and those of the busiest formula. */
 #define B233_ARG
 
 /* Hides what the compiler knows of a variable. If it sees that a secret has only two values, as a mask or a carry has,
@@ -93,6 +93,7 @@
 
 /* For the code that uses x86-64's vectors; empty elsewhere. */
 #define B233_INLINE
+#define B233_ELSE_NO_INLINE B233_NO_INLINE
 #define B233_UNROLL
 #define B233_TABLE_ALIGNED
 

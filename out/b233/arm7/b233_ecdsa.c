@@ -16,9 +16,9 @@
 void b233_truncate(uint8_t *scalar)
 {
     uint8_t above = 0;
-    unsigned i;
+    unsigned i = 0;
     /* Invariant: the bytes before i are shifted, and `above` is what the last of them held before. */
-    for (i = 0; i < B233_SCALAR_BYTES; i++) {
+    for (; i < B233_SCALAR_BYTES; i++) {
         uint8_t byte = scalar[i];
         scalar[i] = (uint8_t)((uint8_t)(above << (8 - EXCESS_BITS)) | (byte >> EXCESS_BITS));
         above = byte;
@@ -265,40 +265,47 @@ int b233_sign_sha256(b233_workspace *w, uint8_t *sig, const uint8_t *priv, const
 
 /* On one chain of doublings, with tables. A point with a comb adds its columns as the chain reaches them. A point
    without one gets a table of odd multiples, and its scalar a non-adjacent form: or one for each half, where an
-   endomorphism splits it. The chain has NAF_DIGITS positions. */
+   endomorphism splits it. The chain has NAF_DIGITS positions.
+
+   Along a whole chain, a wide form has fewer digits than G's comb has entries to add. So where ROM also holds G's odd
+   multiples, the comb serves only beside a key's. */
 
 /* Their places in verifier.naf and in `multiples`. */
 #define NAF_OF_Q 0
 
-#define NAF_RADIX   (1 << B233_NAF_WIDTH)
 #define NAF_ENTRIES (1u << (B233_NAF_WIDTH - 2))
 
-#define KEY_BLOCK_ENTRIES (1u << (B233_KEY_TEETH - 1))
-#define KEY_BLOCK_DIGITS  (B233_KEY_TEETH * B233_KEY_COLUMNS)
-#define KEY_TOP_TOOTH     ((B233_KEY_TEETH - 1) * B233_KEY_COLUMNS)
+#define KEY_BLOCK_ENTRIES      (1u << (B233_KEY_TEETH - 1))
+#define KEY_BLOCK_DIGITS       (B233_KEY_TEETH * B233_KEY_COLUMNS)
+#define KEY_TOP_TOOTH          ((B233_KEY_TEETH - 1) * B233_KEY_COLUMNS)
+#define KEY_INDEX(number, top) b233_signed_index(number, top, B233_KEY_TEETH, B233_KEY_COLUMNS)
 /* With two combs, the chain starts at the highest column. */
 #define COLUMN_POSITIONS (B233_KEY_COLUMNS > B233_COMB_LAST_COLUMN ? B233_KEY_COLUMNS : B233_COMB_LAST_COLUMN + 1)
 
-/* Needs k < 2^(NAF_DIGITS - 1). Gives NAF_DIGITS digits, the lowest first, whose sum with powers of two is k. Each is
-   0, or odd and less than NAF_RADIX / 2 in size. Overwrites `number`. */
-static void recode_naf(b233_workspace *w, int8_t *naf, const b233_sc *k)
+/* Needs k < 2^(NAF_DIGITS - 1), and a width of at most 8. Gives NAF_DIGITS digits, the lowest first, whose sum with
+   powers of two is k. Each is 0, or odd and less than 2^(width - 1) in size. Overwrites `number`. */
+static void recode_naf(b233_workspace *w, int8_t *naf, const b233_sc *k, uint8_t width)
 {
-    uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below: at most NAF_RADIX */
-    unsigned i;
+    unsigned i = 0, carry = 0;
     b233_sc_to_bytes(w->number, B233_NUMBER_BYTES, k);
-    window = w->number[B233_BYTE_OF_BIT(0)] & (NAF_RADIX - 1);
-    /* Invariant: k = the digits so far + 2^(i - NAF_WIDTH) window + 2^i (k >> i). */
-    for (i = B233_NAF_WIDTH; i < B233_NAF_DIGITS + B233_NAF_WIDTH; i++) {
-        int8_t digit = 0;
-        if (window & 1)
-            digit = (int8_t)((window >> (B233_NAF_WIDTH - 1)) ? window - NAF_RADIX : window);
-        *naf++ = digit;
-        window = (uint8_t)(((window - digit) >> 1) + (B233_BIT(w->number, i) << (B233_NAF_WIDTH - 1)));
+    b233_bytes_zero((uint8_t *)naf, B233_NAF_DIGITS);
+    /* Invariant: k = the digits so far + 2^i (carry + (k >> i)), and the digits from i on are 0. */
+    while (i < B233_NAF_DIGITS) {
+        if (B233_BIT(w->number, i) == carry) { /* what is left is even */
+            i++;
+        } else {
+            /* The next `width` bits lie within two bytes. With the carry they are odd, so they do not overflow. */
+            const unsigned upper = w->number[B233_BYTE_OF_BIT(i + width - 1)], lower = w->number[B233_BYTE_OF_BIT(i)];
+            const unsigned window = ((((upper << 8) | lower) >> (i & 7)) & ((1u << width) - 1)) + carry;
+            carry = window >> (width - 1);
+            naf[i] = (int8_t)((int)window - (int)(carry << width));
+            i += width;
+        }
     }
 }
 
 /* Gives the form of k in verifier.naf. Overwrites `number`. */
-#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k)
+#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k, B233_NAF_WIDTH)
 
 /* Needs x and y in q. Gives its odd multiples in multiples[which]. Overwrites p and q. */
 static void build_naf_table(b233_workspace *w, uint8_t which)
@@ -322,20 +329,19 @@ static void add_naf_digit(b233_workspace *w, uint8_t which, int8_t digit)
 /* Needs signed digits in `number`. Adds to p the entries of one column of a key's comb. Overwrites q. */
 static void add_key_column(b233_workspace *w, const b233_affine *block, unsigned column)
 {
-    unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
-    for (top = column + KEY_TOP_TOOTH; top < B233_KEY_DIGITS; top += KEY_BLOCK_DIGITS) {
-        const uint8_t index = b233_signed_index(w->number, top, B233_KEY_TEETH, B233_KEY_COLUMNS);
+    unsigned i, top = column + KEY_TOP_TOOTH;
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
+    for (i = 0; i < B233_KEY_BLOCKS; i++, block += KEY_BLOCK_ENTRIES, top += KEY_BLOCK_DIGITS) {
+        const uint8_t index = KEY_INDEX(w->number, top);
         b233_get(&w->phase.group, block + index);
         b233_negate_if_var(&w->phase.group, B233_IS_MINUS(w->number, top));
         b233_add_term_var(w, B233_FROM_AFFINE);
-        block += KEY_BLOCK_ENTRIES;
     }
 }
 
 /* Needs what b233_interleave_var does. Gives p = infinity, and the digits of each scalar. For G's comb they are in
-   verifier.number, for a key's in `number`, and otherwise in verifier.naf, with a table in `multiples`.
-   Overwrites the phase. */
+   verifier.number, for a key's in `number`, for the table in ROM in verifier.odd_digits, and otherwise in
+   verifier.naf, with a table in `multiples`. Overwrites the phase. */
 static void start_interleaving(b233_workspace *w, const b233_prepared_key *key)
 {
     (void)key;
@@ -351,7 +357,7 @@ static void start_interleaving(b233_workspace *w, const b233_prepared_key *key)
 }
 
 /* Needs verifier.u1, k, and Q of order n: as its comb in `key`, or if that is null in `base`.
-   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, verifier.number and verifier.naf. */
+   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, and the digits in `verifier`. */
 void b233_interleave_var(b233_workspace *w, const b233_prepared_key *key)
 {
     unsigned position = key ? COLUMN_POSITIONS : B233_NAF_DIGITS;

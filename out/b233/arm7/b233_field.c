@@ -11,12 +11,6 @@
 
 #define WORD_BYTES (B233_WORD_BITS / 8u)
 
-/* Big-endian. Compilers make one load of this. */
-static inline b233_word four_bytes(const uint8_t *b)
-{
-    return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
-}
-
 /* Whether a < b, as big-endian numbers. Each difference is wider than its operands, so a borrow shows above them. */
 uint8_t b233_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length)
 {
@@ -34,7 +28,7 @@ uint8_t b233_bytes_any(const uint8_t *a, unsigned length)
     uint32_t wide = 0;
     /* Invariant: `wide` is 0 just if the bytes from `length` on are. */
     for (; length >= 4; length -= 4)
-        wide |= four_bytes(a + length - 4);
+        wide |= b233_four_bytes(a + length - 4);
     wide |= wide >> 16;
     bits = (uint8_t)(wide | (wide >> 8));
     /* Invariant: `bits` is 0 just if the bytes from `length` on are. */
@@ -85,7 +79,7 @@ void b233_words_from_bytes(b233_word *words, unsigned count, const uint8_t *byte
     b233_word word = 0;
     /* Invariant: the words before `words` hold the bytes from `length` on. */
     for (; count && length >= 4; count--, length -= 4)
-        *(volatile b233_word *)words++ = four_bytes(bytes + length - 4);
+        *(volatile b233_word *)words++ = b233_four_bytes(bytes + length - 4);
     left = count * WORD_BYTES;
     /* Invariant: `word` ends in the bytes above the lowest `left`, and the words that lie wholly there are final. */
     while (left--) {
@@ -269,7 +263,7 @@ void b233_number_adjust(uint8_t *number, uint8_t negate, uint8_t add)
     flip = (uint8_t)(0u - negate);
     keep = (uint8_t)(0u - add);
     carry = negate; /* -number = ~number + 1 */
-    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum is at most 255 + 255 + 1. */
+    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum has two terms and a carry. */
     while (i--) {
         unsigned sum = (unsigned)(uint8_t)(number[i] ^ flip) + (uint8_t)(b233_order[i] & keep) + carry;
         B233_HIDE(unsigned, sum);

@@ -290,7 +290,43 @@ uint8_t b233_decrypt(b233_cipher *cipher, const uint8_t *hash, uint8_t *out, con
     return !forged;
 }
 
-/* The handshake, its certificates, and the records that follow it. */
+/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
+
+#define SIGNED_BYTES (1 + B233_IDENTITY_BYTES + B233_TIME_BYTES)
+
+/* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,
+   which is what ties a certificate to the key in use. */
+void b233_certificate_digest(b233_workspace *w, uint8_t *digest, const uint8_t *certificate, const uint8_t *x)
+{
+    b233_sha256_init(&w->phase.sha256.hash);
+    b233_sha256_absorb(&w->phase.sha256.hash, b233_certificate_domain, B233_DOMAIN_BYTES);
+    b233_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
+    b233_sha256_absorb(&w->phase.sha256.hash, x, B233_FIELD_BYTES);
+    b233_sha256_absorb(&w->phase.sha256.hash, certificate + 1, B233_IDENTITY_BYTES + B233_TIME_BYTES);
+    b233_sha256_close(&w->phase.sha256.hash, digest);
+}
+
+int b233_certify(b233_workspace *w, uint8_t *certificate, const uint8_t *authority_priv, const uint8_t *pub, int role,
+                 const uint8_t *identity, const uint8_t *expiry)
+{
+    uint8_t fields[SIGNED_BYTES], digest[32];
+    int status;
+    if (role != B233_USER && role != B233_SERVER)
+        return B233_ERROR_ROLE;
+    status = b233_check_public_key(w, pub, B233_PUBLIC_KEY_BYTES);
+    if (status)
+        return status;
+    fields[0] = (uint8_t)role;
+    b233_bytes_copy(fields + 1, identity, B233_IDENTITY_BYTES);
+    b233_bytes_copy(fields + 1 + B233_IDENTITY_BYTES, expiry, B233_TIME_BYTES);
+    b233_certificate_digest(w, digest, fields, pub + 1);
+    status = b233_sign(w, certificate + SIGNED_BYTES, authority_priv, digest, sizeof digest);
+    if (!status)
+        b233_bytes_copy(certificate, fields, SIGNED_BYTES);
+    return status;
+}
+
+/* The handshake. */
 
 /* The symmetric state of the Noise Protocol Framework, revision 34, with SHA-256 and ChaCha20-Poly1305.
    In this file, a function that is given the workspace may overwrite all of it, and hands on no value there. */
@@ -341,42 +377,6 @@ static int decrypt_and_hash(b233_workspace *w, b233_handshake *h, uint8_t *out, 
     B233_DECLASSIFY(out, length); /* a public key or a certificate */
     mix_hash(w, h, in, length + B233_TAG_BYTES);
     return B233_OK;
-}
-
-/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
-
-#define SIGNED_BYTES (1 + B233_IDENTITY_BYTES + B233_TIME_BYTES)
-
-/* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,
-   which is what ties a certificate to the key in use. */
-void b233_certificate_digest(b233_workspace *w, uint8_t *digest, const uint8_t *certificate, const uint8_t *x)
-{
-    b233_sha256_init(&w->phase.sha256.hash);
-    b233_sha256_absorb(&w->phase.sha256.hash, b233_certificate_domain, B233_DOMAIN_BYTES);
-    b233_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
-    b233_sha256_absorb(&w->phase.sha256.hash, x, B233_FIELD_BYTES);
-    b233_sha256_absorb(&w->phase.sha256.hash, certificate + 1, B233_IDENTITY_BYTES + B233_TIME_BYTES);
-    b233_sha256_close(&w->phase.sha256.hash, digest);
-}
-
-int b233_certify(b233_workspace *w, uint8_t *certificate, const uint8_t *authority_priv, const uint8_t *pub, int role,
-                 const uint8_t *identity, const uint8_t *expiry)
-{
-    uint8_t fields[SIGNED_BYTES], digest[32];
-    int status;
-    if (role != B233_USER && role != B233_SERVER)
-        return B233_ERROR_ROLE;
-    status = b233_check_public_key(w, pub, B233_PUBLIC_KEY_BYTES);
-    if (status)
-        return status;
-    fields[0] = (uint8_t)role;
-    b233_bytes_copy(fields + 1, identity, B233_IDENTITY_BYTES);
-    b233_bytes_copy(fields + 1 + B233_IDENTITY_BYTES, expiry, B233_TIME_BYTES);
-    b233_certificate_digest(w, digest, fields, pub + 1);
-    status = b233_sign(w, certificate + SIGNED_BYTES, authority_priv, digest, sizeof digest);
-    if (!status)
-        b233_bytes_copy(certificate, fields, SIGNED_BYTES);
-    return status;
 }
 
 /* Needs the key that the peer used in h->peer_static. Opens the peer's sealed certificate, and checks it against that.

@@ -107,6 +107,12 @@ static inline unsigned b233_hidden(unsigned value)
 
 /* Bytes. */
 
+/* Big-endian. Compilers make one load of this, and one store of the next. */
+static inline b233_word b233_four_bytes(const uint8_t *b)
+{
+    return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
+}
+
 B233_NO_INLINE uint8_t b233_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length);
 B233_NO_INLINE uint8_t b233_bytes_any(const uint8_t *a, unsigned length);
 uint8_t b233_bytes_differ(const uint8_t *a, const uint8_t *b, unsigned length);
@@ -252,8 +258,6 @@ B233_NO_INLINE void b233_from_table_form(b233_group *s);
 
 /* The ladder's state for m is m * base in p, (m + 1) * base in q, and t[2] and t[3]. This gives that for m = 0. */
 B233_NO_INLINE void b233_ladder_start(b233_group *s, const b233_affine *base);
-/* Needs the state for m. Gives that for 2m if `doubled` is p and `sum` is q, or for 2m + 1 the other way round. */
-B233_NO_INLINE void b233_ladder_step(b233_group *s, b233_point *sum, b233_point *doubled);
 /* Exchanges the ladder's two points if `flag` is set, and keeps t[]. */
 void b233_ladder_swap(b233_group *s);
 /* A step at fixed addresses: exchanges the two points if `flag` is set, and then doubles p. */
@@ -265,7 +269,8 @@ void b233_ladder_negate(b233_group *s);
 
 /* Operations made of the formulas. */
 
-/* A `source` says where q came from, and so whether it has a z: table form, seed form, or a finished table's entry. */
+/* A `source` says where q came from, and so whether it has a z: table form, seed form, a finished table's entry,
+   or the sum of two entries of a comb. */
 #define B233_FROM_AFFINE    0
 #define B233_FROM_SEED      B233_SEED_HAS_Z
 #define B233_FROM_MULTIPLES B233_CHUDNOVSKY
@@ -279,8 +284,13 @@ void b233_ladder_negate(b233_group *s);
 /* Needs a finite p. Gives p.x and p.y in table form. */
 #define b233_normalize(s) (B233_TICK(), b233_divide_by_z(s))
 
+/* As b233_fe_copy, from a table's entry to a register. */
+#define b233_fe_fetch b233_fe_copy
+
 /* As b233_get, from ROM. */
 #define b233_get_constant b233_get
+
+typedef b233_affine b233_comb_entry;
 
 /* Whether a signed digit of a recoded number is -1. */
 #define B233_IS_MINUS(number, digit) ((uint8_t)(B233_SECRET_BIT(number, (digit) + 1) ^ 1))
@@ -296,7 +306,7 @@ B233_NO_INLINE void b233_double_times(b233_group *s, unsigned count);
 B233_NO_INLINE void b233_add_var(b233_group *s, uint8_t source);
 
 B233_NO_INLINE void b233_recode_signs(uint8_t *number, const b233_sc *k, unsigned count);
-B233_NO_INLINE uint8_t b233_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride);
+B233_ELSE_NO_INLINE uint8_t b233_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride);
 B233_NO_INLINE size_t b233_entry_offset(uint8_t index);
 
 B233_NO_INLINE void b233_multiples_load(b233_group *s, const b233_multiples *table, uint8_t i);

@@ -6869,84 +6869,6 @@ b233_ladder_rung_fused:
     sub     sp, sp, #4
     .cfi_adjust_cfa_offset 4
     str     r0, [sp]
-    /* swap(p.x, q.x, flag) */
-    add     r1, r0, #96
-    ldr     r2, [r0, #320]                  /* flag[0] */
-    tst     r2, #1
-    ldm     r1, {r2-r4}                     /* q.x[0] .. q.x[2] */
-    ldm     r0, {r5-r7}                     /* p.x[0] .. p.x[2] */
-    movne   r5, r2
-    movne   r6, r3
-    movne   r7, r4
-    ldm     r0, {r8-r10}                    /* p.x[0] .. p.x[2] */
-    movne   r2, r8
-    movne   r3, r9
-    movne   r4, r10
-    stm     r0, {r5-r7}                     /* p.x[0] .. p.x[2] */
-    stm     r1!, {r2-r4}                    /* q.x[0] .. q.x[2] */
-    ldm     r1, {r2-r4}                     /* q.x[3] .. q.x[5] */
-    add     r7, r0, #12
-    ldm     r7, {r5-r7}                     /* p.x[3] .. p.x[5] */
-    movne   r5, r2
-    movne   r6, r3
-    movne   r7, r4
-    add     r10, r0, #12
-    ldm     r10, {r8-r10}                   /* p.x[3] .. p.x[5] */
-    movne   r2, r8
-    movne   r3, r9
-    movne   r4, r10
-    str     r5, [r0, #12]                   /* p.x[3] */
-    str     r6, [r0, #16]                   /* p.x[4] */
-    str     r7, [r0, #20]                   /* p.x[5] */
-    stm     r1!, {r2-r4}                    /* q.x[3] .. q.x[5] */
-    ldm     r1, {r2, r3}                    /* q.x[6] .. q.x[7] */
-    add     r5, r0, #24
-    ldm     r5, {r4, r5}                    /* p.x[6] .. p.x[7] */
-    movne   r4, r2
-    movne   r5, r3
-    add     r7, r0, #24
-    ldm     r7, {r6, r7}                    /* p.x[6] .. p.x[7] */
-    movne   r2, r6
-    movne   r3, r7
-    str     r4, [r0, #24]                   /* p.x[6] */
-    str     r5, [r0, #28]                   /* p.x[7] */
-    stm     r1!, {r2, r3}                   /* q.x[6] .. q.x[7] */
-    /* swap(p.z, q.z, flag) */
-    add     r1, r0, #64
-    add     r2, r0, #160
-    ldr     r3, [r0, #320]                  /* flag[0] */
-    tst     r3, #1
-    ldm     r2, {r3-r5}                     /* q.z[0] .. q.z[2] */
-    ldm     r1, {r6-r8}                     /* p.z[0] .. p.z[2] */
-    movne   r6, r3
-    movne   r7, r4
-    movne   r8, r5
-    ldm     r1, {r9-r11}                    /* p.z[0] .. p.z[2] */
-    movne   r3, r9
-    movne   r4, r10
-    movne   r5, r11
-    stm     r1!, {r6-r8}                    /* p.z[0] .. p.z[2] */
-    stm     r2!, {r3-r5}                    /* q.z[0] .. q.z[2] */
-    ldm     r2, {r3-r5}                     /* q.z[3] .. q.z[5] */
-    ldm     r1, {r6-r8}                     /* p.z[3] .. p.z[5] */
-    movne   r6, r3
-    movne   r7, r4
-    movne   r8, r5
-    ldm     r1, {r9-r11}                    /* p.z[3] .. p.z[5] */
-    movne   r3, r9
-    movne   r4, r10
-    movne   r5, r11
-    stm     r1!, {r6-r8}                    /* p.z[3] .. p.z[5] */
-    stm     r2!, {r3-r5}                    /* q.z[3] .. q.z[5] */
-    ldm     r2, {r3, r4}                    /* q.z[6] .. q.z[7] */
-    ldm     r1, {r5, r6}                    /* p.z[6] .. p.z[7] */
-    movne   r5, r3
-    movne   r6, r4
-    ldm     r1, {r7, r8}                    /* p.z[6] .. p.z[7] */
-    movne   r3, r7
-    movne   r4, r8
-    stm     r1!, {r5, r6}                   /* p.z[6] .. p.z[7] */
-    stm     r2!, {r3, r4}                   /* q.z[6] .. q.z[7] */
     /* t[0] = q.x * p.z */
     add     r1, r0, #96
     add     r2, r0, #64
@@ -6973,22 +6895,84 @@ b233_ladder_rung_fused:
     str     r0, [r1, #244]                  /* t[1][5] */
     str     r4, [r1, #248]                  /* t[1][6] */
     str     r6, [r1, #252]                  /* t[1][7] */
-    /* q.z = t[0] + t[1] */
-    add     r3, r1, #160
-    /* sum < 2^233 */
-    add     lr, r1, #192
-    ldm     lr, {r10-r12, lr}               /* t[0][0] .. t[0][3] */
-    eor     r2, r10, r2
-    eor     r5, r11, r5
-    eor     r7, r12, r7
-    eor     r8, lr, r8
-    add     lr, r1, #208
-    ldm     lr, {r10-r12, lr}               /* t[0][4] .. t[0][7] */
-    eor     r9, r10, r9
-    eor     r10, r11, r0
-    eor     r11, r12, r4
-    eor     r12, lr, r6
-    stm     r3!, {r2, r5, r7-r12}           /* q.z[0] .. q.z[7] */
+    /* swap(p.x, q.x, flag) */
+    add     r0, r1, #96
+    ldr     r2, [r1, #320]                  /* flag[0] */
+    tst     r2, #1
+    ldm     r0, {r2-r4}                     /* q.x[0] .. q.x[2] */
+    ldm     r1, {r5-r7}                     /* p.x[0] .. p.x[2] */
+    movne   r5, r2
+    movne   r6, r3
+    movne   r7, r4
+    ldm     r1, {r8-r10}                    /* p.x[0] .. p.x[2] */
+    movne   r2, r8
+    movne   r3, r9
+    movne   r4, r10
+    stm     r1, {r5-r7}                     /* p.x[0] .. p.x[2] */
+    stm     r0!, {r2-r4}                    /* q.x[0] .. q.x[2] */
+    ldm     r0, {r2-r4}                     /* q.x[3] .. q.x[5] */
+    add     r7, r1, #12
+    ldm     r7, {r5-r7}                     /* p.x[3] .. p.x[5] */
+    movne   r5, r2
+    movne   r6, r3
+    movne   r7, r4
+    add     r10, r1, #12
+    ldm     r10, {r8-r10}                   /* p.x[3] .. p.x[5] */
+    movne   r2, r8
+    movne   r3, r9
+    movne   r4, r10
+    str     r5, [r1, #12]                   /* p.x[3] */
+    str     r6, [r1, #16]                   /* p.x[4] */
+    str     r7, [r1, #20]                   /* p.x[5] */
+    stm     r0!, {r2-r4}                    /* q.x[3] .. q.x[5] */
+    ldm     r0, {r2, r3}                    /* q.x[6] .. q.x[7] */
+    add     r5, r1, #24
+    ldm     r5, {r4, r5}                    /* p.x[6] .. p.x[7] */
+    movne   r4, r2
+    movne   r5, r3
+    add     r7, r1, #24
+    ldm     r7, {r6, r7}                    /* p.x[6] .. p.x[7] */
+    movne   r2, r6
+    movne   r3, r7
+    str     r4, [r1, #24]                   /* p.x[6] */
+    str     r5, [r1, #28]                   /* p.x[7] */
+    stm     r0!, {r2, r3}                   /* q.x[6] .. q.x[7] */
+    /* swap(p.z, q.z, flag) */
+    add     r0, r1, #64
+    add     r2, r1, #160
+    ldr     r3, [r1, #320]                  /* flag[0] */
+    tst     r3, #1
+    ldm     r2, {r3-r5}                     /* q.z[0] .. q.z[2] */
+    ldm     r0, {r6-r8}                     /* p.z[0] .. p.z[2] */
+    movne   r6, r3
+    movne   r7, r4
+    movne   r8, r5
+    ldm     r0, {r9-r11}                    /* p.z[0] .. p.z[2] */
+    movne   r3, r9
+    movne   r4, r10
+    movne   r5, r11
+    stm     r0!, {r6-r8}                    /* p.z[0] .. p.z[2] */
+    stm     r2!, {r3-r5}                    /* q.z[0] .. q.z[2] */
+    ldm     r2, {r3-r5}                     /* q.z[3] .. q.z[5] */
+    ldm     r0, {r6-r8}                     /* p.z[3] .. p.z[5] */
+    movne   r6, r3
+    movne   r7, r4
+    movne   r8, r5
+    ldm     r0, {r9-r11}                    /* p.z[3] .. p.z[5] */
+    movne   r3, r9
+    movne   r4, r10
+    movne   r5, r11
+    stm     r0!, {r6-r8}                    /* p.z[3] .. p.z[5] */
+    stm     r2!, {r3-r5}                    /* q.z[3] .. q.z[5] */
+    ldm     r2, {r3, r4}                    /* q.z[6] .. q.z[7] */
+    ldm     r0, {r5, r6}                    /* p.z[6] .. p.z[7] */
+    movne   r5, r3
+    movne   r6, r4
+    ldm     r0, {r7, r8}                    /* p.z[6] .. p.z[7] */
+    movne   r3, r7
+    movne   r4, r8
+    stm     r0!, {r5, r6}                   /* p.z[6] .. p.z[7] */
+    stm     r2!, {r3, r4}                   /* q.z[6] .. q.z[7] */
     /* p.z = sqr(p.z) */
     add     r1, r1, #64
     bl      b233_fe_sqr_private
@@ -7001,6 +6985,26 @@ b233_ladder_rung_fused:
     str     r2, [r0, #84]                   /* p.z[5] */
     str     r8, [r0, #88]                   /* p.z[6] */
     str     r12, [r0, #92]                  /* p.z[7] */
+    /* q.z = t[0] + t[1] */
+    add     r1, r0, #160
+    /* sum < 2^233 */
+    add     r7, r0, #192
+    ldm     r7, {r2-r7}                     /* t[0][0] .. t[0][5] */
+    add     lr, r0, #224
+    ldm     lr, {r8-r12, lr}                /* t[1][0] .. t[1][5] */
+    eor     r2, r2, r8
+    eor     r3, r3, r9
+    eor     r4, r4, r10
+    eor     r5, r5, r11
+    eor     r6, r6, r12
+    eor     r7, r7, lr
+    add     r9, r0, #216
+    ldm     r9, {r8, r9}                    /* t[0][6] .. t[0][7] */
+    add     r11, r0, #248
+    ldm     r11, {r10, r11}                 /* t[1][6] .. t[1][7] */
+    eor     r8, r8, r10
+    eor     r9, r9, r11
+    stm     r1!, {r2-r9}                    /* q.z[0] .. q.z[7] */
     /* q.z = sqr(q.z) */
     add     r1, r0, #160
     bl      b233_fe_sqr_private

@@ -57,6 +57,13 @@ void b233_find_y_var(b233_workspace *w, uint8_t sign_bit)
 /* The subgroup of a binary curve with cofactor 2 or 4: the points that can be halved once or twice.
    A point can be halved if and only if x and a have the same trace, and a's is 1 just when the cofactor is 2. */
 
+static inline uint8_t parity_of(uint8_t bits)
+{
+    bits ^= bits >> 4;
+    bits ^= bits >> 2;
+    return (bits ^ (bits >> 1)) & 1;
+}
+
 /* Returns the trace of a, and gives its bytes at the start of `number`. The trace is linear, so a mask finds it. */
 static uint8_t trace_of(b233_workspace *w, const b233_fe *a)
 {
@@ -66,9 +73,7 @@ static uint8_t trace_of(b233_workspace *w, const b233_fe *a)
     /* Invariant: the parity of `bits` is the trace of the first i bytes. */
     for (i = 0; i < B233_FIELD_BYTES; i++)
         bits ^= w->number[i] & b233_trace_mask[i];
-    bits ^= bits >> 4;
-    bits ^= bits >> 2;
-    return (bits ^ (bits >> 1)) & 1;
+    return parity_of(bits);
 }
 
 /* Needs a point of the curve, in both `base` and q. Returns whether it has order n. Overwrites q.z and `number`. */

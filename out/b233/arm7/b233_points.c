@@ -64,11 +64,15 @@ void b233_ladder_start(b233_group *s, const b233_affine *base)
     b233_fe_copy(&s->q.z, &s->p.x);
 }
 
-/* 6M + 4S; 5M + 4S when b = 1. It holds for every m. */
-void b233_ladder_step(b233_group *s, b233_point *sum, b233_point *doubled)
+/* All that the sum needs of the two points. It is the same whichever of them is doubled. */
+static void cross_products(b233_group *s)
 {
-    b233_fe_mul(&s->t[0], &sum->x, &doubled->z);
-    b233_fe_mul(&s->t[1], &sum->z, &doubled->x);
+    b233_fe_mul(&s->t[0], &s->q.x, &s->p.z);
+    b233_fe_mul(&s->t[1], &s->q.z, &s->p.x);
+}
+
+static void finish_step(b233_group *s, b233_point *sum, b233_point *doubled)
+{
     b233_fe_sqr(&doubled->x, &doubled->x);
     b233_fe_sqr(&doubled->z, &doubled->z);
     b233_fe_add(&sum->z, &s->t[0], &s->t[1]);
@@ -86,6 +90,14 @@ void b233_ladder_swap(b233_group *s)
 {
     b233_fe_swap(&s->p.x, &s->q.x, &s->flag);
     b233_fe_swap(&s->p.z, &s->q.z, &s->flag);
+}
+
+/* The longest chain starts at the cross products, so they do not wait for the swap. */
+void (b233_ladder_rung)(b233_group *s)
+{
+    cross_products(s);
+    b233_ladder_swap(s);
+    finish_step(s, &s->q, &s->p);
 }
 
 /* y = (x_P + x) ((X1 + x_P Z1) (X2 + x_P Z2) + (x_P^2 + y_P) Z1 Z2) / (x_P Z1 Z2) + y_P, for finite p and q. */
@@ -190,12 +202,6 @@ void b233_from_table_form(b233_group *s)
 
 /* The formulas that are the same for every equation and all coordinates. */
 
-void (b233_ladder_rung)(b233_group *s)
-{
-    b233_ladder_swap(s);
-    b233_ladder_step(s, &s->q, &s->p);
-}
-
 void b233_divide_by_z(b233_group *s)
 {
     b233_fe_inv(&s->t[0], &s->p.z);
@@ -218,7 +224,7 @@ void b233_batch_split(b233_group *s)
     b233_fe_mul(&s->t[2], &s->t[2], &s->p.z);
 }
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 
@@ -232,8 +238,8 @@ uint8_t b233_is_zero(b233_group *s, const b233_fe *a)
 /* Gives q.x and q.y = the entry. */
 void b233_get(b233_group *s, const b233_affine *entry)
 {
-    b233_fe_copy(&s->q.x, &entry->x);
-    b233_fe_copy(&s->q.y, &entry->y);
+    b233_fe_fetch(&s->q.x, &entry->x);
+    b233_fe_fetch(&s->q.y, &entry->y);
 }
 
 /* Gives the entry = p.x and p.y. */
@@ -300,6 +306,8 @@ void b233_add_var(b233_group *s, uint8_t source)
     }
 }
 
+/* From a secret scalar to the entries of a table. */
+
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
    A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */
@@ -334,21 +342,22 @@ uint8_t b233_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, un
     return index;
 }
 
-/* Returns index * sizeof(b233_affine), without a multiplier, whose time may depend on the index.
+/* Returns index * sizeof(b233_comb_entry), without a multiplier, whose time may depend on the index.
    It serves where the user vouches for the memory's timing, so that a secret may choose an address. */
 size_t b233_entry_offset(uint8_t index)
 {
-    size_t offset = 0, step = sizeof(b233_affine);
-    uint8_t i;
-    /* Invariant: the result is offset + index * step. */
-    for (i = 0; i < B233_INDEX_BITS; i++) {
-        size_t mask = (size_t)0 - b233_hidden(index & 1u);
-        offset += step & mask;
+    size_t offset = 0, step = index, size;
+    /* Invariant: the result is offset + step * size. */
+    for (size = sizeof(b233_comb_entry); size; size >>= 1) {
+        B233_HIDE(size_t, step);
+        if (size & 1)
+            offset += step;
         step += step;
-        index >>= 1;
     }
     return offset;
 }
+
+/* The multiples of a point that is known only at run time. */
 
 /* Tables made at run time, of multiples of a public point: the seed. An entry is stored in the coordinates of p, and
    can be added once the table is finished. The generator checks that no sum on the way is exceptional. */
@@ -444,7 +453,7 @@ void b233_multiples_get_var(b233_group *s, const b233_multiples *table, uint8_t 
     b233_get(s, &table->xy[i]);
 }
 
-/* Multiplying a point by a scalar. */
+/* Multiplying any point by a scalar. */
 
 /* Needs the ladder's state for m = number >> bits. Gives its state for m = number, which may be secret. */
 void b233_ladder_run(b233_workspace *w, unsigned bits)
@@ -489,6 +498,8 @@ void b233_multiply(b233_workspace *w)
     b233_fe_select(&s->p.y, &s->p.y, &s->t[0], &s->flag);
 }
 
+/* Multiplying the generator G by a scalar. */
+
 /* G, by a table in ROM. The signed digits fall into blocks, each with its own part of the table. An entry sums
    COMB_TEETH digits, COMB_TOOTH_STRIDE apart; a column takes one entry from every block, and is named by its lowest
    digit. In a comb the teeth are spread and the columns adjacent; in windows it is the other way round. */
@@ -497,10 +508,12 @@ void b233_multiply(b233_workspace *w)
 #define COMB_BLOCK_DIGITS (B233_COMB_TEETH * B233_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((B233_COMB_TEETH - 1) * B233_COMB_TOOTH_STRIDE)
 
+#define COMB_INDEX(number, top) b233_signed_index(number, top, B233_COMB_TEETH, B233_COMB_TOOTH_STRIDE)
+
 /* Needs secret digits in `number`. Gives q, in table form, from this block for the teeth whose highest is `top`. */
-static void comb_get(b233_workspace *w, const b233_affine *block, unsigned top)
+static void comb_get(b233_workspace *w, const b233_comb_entry *block, unsigned top)
 {
-    const uint8_t index = b233_signed_index(w->number, top, B233_COMB_TEETH, B233_COMB_TOOTH_STRIDE);
+    const uint8_t index = COMB_INDEX(w->number, top);
     const void *entry = (const uint8_t *)block + b233_entry_offset(index);
     b233_get_constant(&w->phase.group, entry);
     b233_negate_if(&w->phase.group, B233_IS_MINUS(w->number, top));
@@ -509,7 +522,7 @@ static void comb_get(b233_workspace *w, const b233_affine *block, unsigned top)
 /* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`. */
 void b233_multiply_generator(b233_workspace *w)
 {
-    const b233_affine *block = b233_comb_table;
+    const b233_comb_entry *block = b233_comb_table;
     unsigned left, top = COMB_TOP_TOOTH + B233_COMB_LAST_COLUMN;
     b233_recode_signs(w->number, &w->k, B233_COMB_DIGITS);
     comb_get(w, block, top);
@@ -535,14 +548,13 @@ void b233_multiply_generator(b233_workspace *w)
 /* Needs public digits in verifier.number. Adds to p the entries of one column. Overwrites q. */
 void b233_comb_column_var(b233_workspace *w, unsigned column)
 {
-    const b233_affine *block = b233_comb_table;
-    unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
-    for (top = column + COMB_TOP_TOOTH; top < B233_COMB_DIGITS; top += COMB_BLOCK_DIGITS) {
-        const uint8_t index = b233_signed_index(w->verifier.number, top, B233_COMB_TEETH, B233_COMB_TOOTH_STRIDE);
+    const b233_comb_entry *block = b233_comb_table;
+    unsigned i, top = column + COMB_TOP_TOOTH;
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
+    for (i = 0; i < B233_COMB_BLOCKS; i++, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+        const uint8_t index = COMB_INDEX(w->verifier.number, top);
         b233_get_constant(&w->phase.group, block + index);
         b233_negate_if_var(&w->phase.group, B233_IS_MINUS(w->verifier.number, top));
         b233_add_term_var(w, B233_FROM_AFFINE);
-        block += COMB_ENTRIES;
     }
 }

@@ -62,20 +62,28 @@
 #define B233_NEEDS_WEIGHT             0
 #define B233_PREFERS_SQUARES          0
 #define B233_MODIFIED                 0
+#define B233_JOINS_PRODUCTS           0
 #define B233_SPARES_HALF              0
 #define B233_PAIRED                   0
+#define B233_ADDS_WITH_Z              0
 
 /* Multiples of G */
 #define B233_COMB_TEETH               7
 #define B233_COMB_BLOCKS              1
 #define B233_COMB_COLUMNS             34
 #define B233_COMB_DIGITS              238
+#define B233_COMB_COUPLED             0
 #define B233_ROOIJ_DIGITS             0
 #define B233_COMB_TOOTH_STRIDE        34
 #define B233_COMB_COLUMN_STRIDE       1
 #define B233_COMB_LAST_COLUMN         33
 #define B233_COMB_GUARDED             0
+#define B233_COMB_TERM_BLOCKS         1
+#define B233_COMB_TERMS               34
+#define B233_COMB_ENDS_ALONE          0
+#define B233_COMB_AFFINE_TERMS        0
 #define B233_COMB_PAIRED              0
+#define B233_COMB_NIELS               0
 
 /* Multiples of any point */
 #define B233_WINDOW_TEETH             0
@@ -89,6 +97,7 @@
 #define B233_KEY_BLOCKS               1
 #define B233_KEY_COLUMNS              39
 #define B233_KEY_DIGITS               234
+#define B233_KEY_COUPLED              0
 #define B233_KEY_ENTRIES              32
 #define B233_VERIFY_INTERLEAVED       1
 #define B233_VERIFY_SEPARATELY        0
@@ -97,14 +106,14 @@
 #define B233_DOUBLE_ADDS              0
 #define B233_NAF_SHORTENS             0
 #define B233_NAF_DIGITS               234
-#define B233_NAF_WIDTH                5
+#define B233_NAF_WIDTH                4
+#define B233_ODD_WIDTH                0
 #define B233_MATCH_BY_CANDIDATES      1
 #define B233_BATCH                    4
 
 /* Memory */
 #define B233_NUMBER_BYTES             31
 #define B233_MULTIPLES                8
-#define B233_INDEX_BITS               6
 
 #include "b233_compiler.h"
 

@@ -15,6 +15,7 @@ endif()
 
 set(objects)
 foreach(module
+  oef239_doubles
   oef239_external_scratch
   oef239_fe_add
   oef239_fe_copy
@@ -49,7 +50,6 @@ foreach(module
   oef239_sc_divsteps_start
   oef239_sc_mul
   oef239_squares
-  oef239_squares_times_4
   oef239_steps
 )
   set(object "${CMAKE_CURRENT_BINARY_DIR}/${module}.rel")
@@ -141,7 +141,7 @@ add_library(oef239 STATIC
   oef239_keys_sign_bit_var.c
   oef239_keys_write_public_key.c
   oef239_points_batch_gather.c
-  oef239_points_compare_x.c
+  oef239_points_couple_affine.c
   oef239_points_curve_right.c
   oef239_points_divide_by_z.c
   oef239_points_get.c
@@ -149,7 +149,7 @@ add_library(oef239 STATIC
   oef239_points_ladder_start.c
   oef239_points_negate.c
   oef239_points_negate_if.c
-  oef239_points_point_select.c
+  oef239_points_share_z.c
   oef239_selftest_selftest.c
 )
 add_library(oef239::oef239 ALIAS oef239)

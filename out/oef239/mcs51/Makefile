@@ -24,6 +24,7 @@ OBJECTS = \
 	build/oef239_constants_one.rel \
 	build/oef239_constants_order.rel \
 	build/oef239_constants_scalar_one.rel \
+	build/oef239_doubles.rel \
 	build/oef239_ecdsa_build_key_comb_var.rel \
 	build/oef239_ecdsa_commit.rel \
 	build/oef239_ecdsa_derive_nonce_sha256.rel \
@@ -120,7 +121,7 @@ OBJECTS = \
 	build/oef239_keys_sign_bit_var.rel \
 	build/oef239_keys_write_public_key.rel \
 	build/oef239_points_batch_gather.rel \
-	build/oef239_points_compare_x.rel \
+	build/oef239_points_couple_affine.rel \
 	build/oef239_points_curve_right.rel \
 	build/oef239_points_divide_by_z.rel \
 	build/oef239_points_get.rel \
@@ -128,7 +129,7 @@ OBJECTS = \
 	build/oef239_points_ladder_start.rel \
 	build/oef239_points_negate.rel \
 	build/oef239_points_negate_if.rel \
-	build/oef239_points_point_select.rel \
+	build/oef239_points_share_z.rel \
 	build/oef239_sc_add.rel \
 	build/oef239_sc_copy.rel \
 	build/oef239_sc_divsteps.rel \
@@ -139,7 +140,6 @@ OBJECTS = \
 	build/oef239_sc_mul.rel \
 	build/oef239_selftest_selftest.rel \
 	build/oef239_squares.rel \
-	build/oef239_squares_times_4.rel \
 	build/oef239_steps.rel
 
 oef239.lib: $(OBJECTS)

@@ -41,7 +41,7 @@
 #include "oef239_types.h"
 
 /* Room for a workspace, for callers in other languages and for static pools. */
-#define OEF239_WORKSPACE_BYTES     1228
+#define OEF239_WORKSPACE_BYTES     1229
 #define OEF239_WORKSPACE_ALIGNMENT 1
 
 /* A prepared key from `ecgen key --prepared` suits the builds that have the same number here. */

@@ -46,7 +46,7 @@
 #define OEF239_ROM
 #endif
 
-/* Where a generated routine's arguments after the first are passed. */
+/* Where a generated routine's arguments after the first are passed, and those of the busiest formula. */
 #if defined(__SDCC_mcs51)
 #define OEF239_ARG __data
 #else
@@ -104,6 +104,7 @@
 
 /* For the code that uses x86-64's vectors; empty elsewhere. */
 #define OEF239_INLINE
+#define OEF239_ELSE_NO_INLINE OEF239_NO_INLINE
 #define OEF239_UNROLL
 #define OEF239_TABLE_ALIGNED
 

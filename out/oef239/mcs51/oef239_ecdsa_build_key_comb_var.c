@@ -10,9 +10,12 @@
 
 /* On one chain of doublings, with tables. A point with a comb adds its columns as the chain reaches them. A point
    without one gets a table of odd multiples, and its scalar a non-adjacent form: or one for each half, where an
-   endomorphism splits it. The chain has NAF_DIGITS positions. */
+   endomorphism splits it. The chain has NAF_DIGITS positions.
 
-#define KEY_BLOCK_ENTRIES (1u << (OEF239_KEY_TEETH - 1))
+   Along a whole chain, a wide form has fewer digits than G's comb has entries to add. So where ROM also holds G's odd
+   multiples, the comb serves only beside a key's. */
+
+#define KEY_BLOCK_ENTRIES      (1u << (OEF239_KEY_TEETH - 1))
 
 /* Making the comb of a public key, laid out as G's is. The generator checks that no sum on the way is infinity. */
 

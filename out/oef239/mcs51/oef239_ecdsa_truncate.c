@@ -16,9 +16,9 @@
 void oef239_truncate(uint8_t OEF239_RAM *scalar) OEF239_STACKED
 {
     uint8_t above = 0;
-    unsigned i;
+    unsigned i = 0;
     /* Invariant: the bytes before i are shifted, and `above` is what the last of them held before. */
-    for (i = 0; i < OEF239_SCALAR_BYTES; i++) {
+    for (; i < OEF239_SCALAR_BYTES; i++) {
         uint8_t byte = scalar[i];
         scalar[i] = (uint8_t)((uint8_t)(above << (8 - EXCESS_BITS)) | (byte >> EXCESS_BITS));
         above = byte;

@@ -5,7 +5,7 @@
 ; r = a + b
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 385 machine cycles, 399 bytes. Needs register bank 0, and keeps no register.
+; 368 machine cycles, 382 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_add
@@ -33,76 +33,76 @@ _oef239_fe_add:
         mov     dpl, _oef239_fe_add_PARM_2
         mov     dph, _oef239_fe_add_PARM_2+1
         movx    a, @dptr
-        mov     r4, a
+        mov     scratch+0, a
         ; a_in_2 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+0, a
+        mov     scratch+1, a
         ; a_in_3 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+1, a
+        mov     scratch+2, a
         ; a_in_4 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+2, a
+        mov     scratch+3, a
         ; a_in_5 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+3, a
+        mov     scratch+4, a
         ; a_in_6 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+4, a
+        mov     scratch+5, a
         ; a_in_7 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+5, a
+        mov     scratch+6, a
         ; a_in_8 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+6, a
+        mov     scratch+7, a
         ; a_in_9 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+7, a
+        mov     scratch+8, a
         ; a_in_10 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+8, a
+        mov     scratch+9, a
         ; a_in_11 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+9, a
+        mov     scratch+10, a
         ; a_in_12 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+10, a
+        mov     scratch+11, a
         ; a_in_13 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+11, a
+        mov     scratch+12, a
         ; a_in_14 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+12, a
+        mov     scratch+13, a
         ; a_in_15 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+13, a
+        mov     scratch+14, a
         ; a_in_16 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+14, a
+        mov     scratch+15, a
         ; a_in_17 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+15, a
+        mov     scratch+16, a
         ; b_in <= 238
         mov     dpl, _oef239_fe_add_PARM_3
         mov     dph, _oef239_fe_add_PARM_3+1
         movx    a, @dptr
-        mov     scratch+16, a
+        mov     r4, a
         ; b_in_2 <= 238
         inc     dptr
         movx    a, @dptr
@@ -166,192 +166,175 @@ _oef239_fe_add:
         ; b_in_17 <= 238
         inc     dptr
         movx    a, @dptr
-        xch     a, scratch+16
+        xch     a, scratch+0
         ; reduced <= 238
         add     a, #0x11
         add     a, r4
         mov     r4, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         mov     dpl, r2
         mov     dph, r3
         movx    @dptr, a
         ; reduced_2 <= 238
-        mov     a, r5
+        mov     a, scratch+1
         add     a, #0x11
-        add     a, scratch+0
+        add     a, r5
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_3 <= 238
-        mov     a, r6
+        mov     a, scratch+2
         add     a, #0x11
-        add     a, scratch+1
+        add     a, r6
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_4 <= 238
-        mov     a, r7
+        mov     a, scratch+3
         add     a, #0x11
-        add     a, scratch+2
+        add     a, r7
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_5 <= 238
-        mov     a, scratch+17
+        mov     a, scratch+4
         add     a, #0x11
-        add     a, scratch+3
+        add     a, scratch+17
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_6 <= 238
-        mov     a, scratch+18
+        mov     a, scratch+5
         add     a, #0x11
-        add     a, scratch+4
+        add     a, scratch+18
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_7 <= 238
-        mov     a, scratch+19
+        mov     a, scratch+6
         add     a, #0x11
-        add     a, scratch+5
+        add     a, scratch+19
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_8 <= 238
-        mov     a, scratch+20
+        mov     a, scratch+7
         add     a, #0x11
-        add     a, scratch+6
+        add     a, scratch+20
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_9 <= 238
-        mov     a, scratch+21
+        mov     a, scratch+8
         add     a, #0x11
-        add     a, scratch+7
+        add     a, scratch+21
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_10 <= 238
-        mov     a, scratch+22
+        mov     a, scratch+9
         add     a, #0x11
-        add     a, scratch+8
+        add     a, scratch+22
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_11 <= 238
-        mov     a, scratch+23
+        mov     a, scratch+10
         add     a, #0x11
-        add     a, scratch+9
+        add     a, scratch+23
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_12 <= 238
-        mov     a, scratch+24
+        mov     a, scratch+11
         add     a, #0x11
-        add     a, scratch+10
+        add     a, scratch+24
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_13 <= 238
-        mov     a, scratch+25
+        mov     a, scratch+12
         add     a, #0x11
-        add     a, scratch+11
+        add     a, scratch+25
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_14 <= 238
-        mov     a, scratch+26
+        mov     a, scratch+13
         add     a, #0x11
-        add     a, scratch+12
+        add     a, scratch+26
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_15 <= 238
-        mov     a, scratch+27
+        mov     a, scratch+14
         add     a, #0x11
-        add     a, scratch+13
+        add     a, scratch+27
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_16 <= 238
-        mov     a, scratch+28
+        mov     a, scratch+15
         add     a, #0x11
-        add     a, scratch+14
+        add     a, scratch+28
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ; reduced_17 <= 238
         mov     a, scratch+16
         add     a, #0x11
-        add     a, scratch+15
+        add     a, scratch+0
         mov     r2, a
-        cpl     c
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ret

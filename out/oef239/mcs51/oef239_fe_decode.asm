@@ -5,7 +5,7 @@
 ; x = the sum of a[i] * p^i
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 16056 machine cycles, 498 bytes. Needs register bank 0, and keeps no register.
+; 8485 machine cycles, 264 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_decode
@@ -13,8 +13,6 @@
         .globl  _oef239_fe_decode
         .globl  _oef239_fe_decode_PARM_2
         .globl  _oef239_steps
-        .globl  _oef239_indirect_scratch
-        .globl  _oef239_external_scratch
 
         .area   REG_BANK_0 (REL,OVR,DATA)
         .ds     8
@@ -23,254 +21,91 @@
 _oef239_fe_decode_PARM_2:
         .ds     2
 scratch:
-        .ds     64
+        .ds     54
 
         .area   CSEG    (CODE)
 _oef239_fe_decode:
-        mov     scratch+0, dpl
-        mov     scratch+1, dph
-        mov     r0, #(_oef239_indirect_scratch+0)
+        mov     r7, dpl
+        mov     scratch+0, dph
+        mov     r0, #(scratch+36)
         mov     r2, #0x11
 1$:
         clr     a
         mov     @r0, a
         inc     r0
         djnz    r2, 1$
-        mov     a, #0x01
-        mov     dptr, #(_oef239_external_scratch+6)
-        movx    @dptr, a
-        clr     a
-        mov     dptr, #(_oef239_external_scratch+5)
-        movx    @dptr, a
-        mov     dptr, #(_oef239_external_scratch+4)
-        movx    @dptr, a
-        mov     dptr, #(_oef239_external_scratch+3)
-        movx    @dptr, a
-        mov     dptr, #(_oef239_external_scratch+2)
-        movx    @dptr, a
-        mov     dptr, #(_oef239_external_scratch+1)
-        movx    @dptr, a
-        mov     dptr, #(_oef239_external_scratch+0)
-        movx    @dptr, a
-        mov     scratch+63, a
-        mov     scratch+62, a
-        mov     scratch+61, a
-        mov     scratch+60, a
-        mov     scratch+59, a
-        mov     scratch+58, a
-        mov     scratch+57, a
-        mov     scratch+56, a
-        mov     scratch+55, a
-        mov     scratch+54, a
         mov     a, _oef239_fe_decode_PARM_2
-        mov     r6, a
-        mov     a, _oef239_fe_decode_PARM_2+1
         mov     r5, a
-        mov     r7, #0x11
+        mov     a, _oef239_fe_decode_PARM_2+1
+        mov     r4, a
+        mov     r6, #0x11
 2$:
         ; a_in <= 238
-        mov     dpl, r6
-        mov     dph, r5
+        mov     a, #0x10
+        add     a, r5
+        mov     dpl, a
+        clr     a
+        addc    a, r4
+        mov     dph, a
         movx    a, @dptr
         mov     r2, a
-        ; weight_in < 2^136
-        mov     dptr, #(_oef239_external_scratch+6)
-        movx    a, @dptr
-        mov     scratch+20, a
-        mov     dptr, #(_oef239_external_scratch+5)
-        movx    a, @dptr
-        mov     scratch+21, a
-        mov     dptr, #(_oef239_external_scratch+4)
-        movx    a, @dptr
-        mov     scratch+22, a
-        mov     dptr, #(_oef239_external_scratch+3)
-        movx    a, @dptr
-        mov     scratch+23, a
-        mov     dptr, #(_oef239_external_scratch+2)
-        movx    a, @dptr
-        mov     scratch+24, a
-        mov     dptr, #(_oef239_external_scratch+1)
-        movx    a, @dptr
-        mov     scratch+25, a
-        mov     dptr, #(_oef239_external_scratch+0)
-        movx    a, @dptr
-        mov     scratch+26, a
-        mov     a, scratch+63
-        mov     scratch+27, a
-        mov     a, scratch+62
-        mov     scratch+28, a
-        mov     a, scratch+61
-        mov     scratch+29, a
-        mov     a, scratch+60
-        mov     scratch+30, a
-        mov     a, scratch+59
-        mov     scratch+31, a
-        mov     a, scratch+58
-        mov     scratch+32, a
-        mov     a, scratch+57
-        mov     scratch+33, a
-        mov     a, scratch+56
-        mov     scratch+34, a
-        mov     a, scratch+55
-        mov     scratch+35, a
-        mov     a, scratch+54
-        mov     scratch+36, a
         ; total_in < 2^136
-        mov     r1, #(_oef239_indirect_scratch+0)
-        mov     a, @r1
-        mov     scratch+37, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+38, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+39, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+40, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+41, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+42, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+43, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+44, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+45, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+46, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+47, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+48, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+49, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+50, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+51, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+52, a
-        inc     r1
-        mov     a, @r1
-        mov     scratch+53, a
-        ; scaled <= 3332
+        mov     a, scratch+36
+        mov     scratch+19, a
+        mov     a, scratch+37
+        mov     scratch+20, a
+        mov     a, scratch+38
+        mov     scratch+21, a
+        mov     a, scratch+39
+        mov     scratch+22, a
+        mov     a, scratch+40
+        mov     scratch+23, a
+        mov     a, scratch+41
+        mov     scratch+24, a
+        mov     a, scratch+42
+        mov     scratch+25, a
+        mov     a, scratch+43
+        mov     scratch+26, a
+        mov     a, scratch+44
+        mov     scratch+27, a
+        mov     a, scratch+45
+        mov     scratch+28, a
+        mov     a, scratch+46
+        mov     scratch+29, a
+        mov     a, scratch+47
+        mov     scratch+30, a
+        mov     a, scratch+48
+        mov     scratch+31, a
+        mov     a, scratch+49
+        mov     scratch+32, a
+        mov     a, scratch+50
+        mov     scratch+33, a
+        mov     a, scratch+51
+        mov     scratch+34, a
+        mov     a, scratch+52
+        mov     scratch+35, a
+        ; scaled <= 53550
         mov     a, r2
-        mov     b, #0x0e
+        mov     b, #0xe1
         mul     ab
         ; low_step <= 238
         mov     dptr, #_oef239_steps
         movc    a, @a+dptr
         ; reduced <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r2, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
+        mov     scratch+53, a
         ; next_total < 2^136
-        mov     r4, a
         clr     a
         mov     r3, a
-        mov     r0, #(scratch+20)
-        mov     r1, #(scratch+2)
+        mov     r0, #(scratch+19)
+        mov     r1, #(scratch+1)
         mov     r2, #0x11
 3$:
-        mov     a, @r0
-        mov     b, r4
-        mul     ab
-        add     a, r3
-        mov     @r1, a
-        clr     a
-        addc    a, b
-        mov     r3, a
-        inc     r0
-        inc     r1
-        djnz    r2, 3$
-        mov     a, r3
-        mov     scratch+19, a
-        mov     r0, #(scratch+2)
-        mov     r1, #(scratch+37)
-        mov     r2, #0x11
-        clr     c
-4$:
-        mov     a, @r0
-        addc    a, @r1
-        mov     @r0, a
-        inc     r0
-        inc     r1
-        djnz    r2, 4$
-        mov     a, scratch+2
-        mov     r1, #(_oef239_indirect_scratch+0)
-        mov     @r1, a
-        mov     a, scratch+3
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+4
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+5
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+6
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+7
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+8
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+9
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+10
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+11
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+12
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+13
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+14
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+15
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+16
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+17
-        inc     r1
-        mov     @r1, a
-        mov     a, scratch+18
-        inc     r1
-        mov     @r1, a
-        ; next_weight < 2^136
-        clr     a
-        mov     r3, a
-        mov     r0, #(scratch+20)
-        mov     r1, #(scratch+2)
-        mov     r2, #0x11
-5$:
         mov     a, @r0
         mov     b, #0xef
         mul     ab
@@ -281,69 +116,73 @@ _oef239_fe_decode:
         mov     r3, a
         inc     r0
         inc     r1
-        djnz    r2, 5$
+        djnz    r2, 3$
         mov     a, r3
-        mov     scratch+19, a
-        mov     a, scratch+2
-        mov     dptr, #(_oef239_external_scratch+6)
-        movx    @dptr, a
-        mov     a, scratch+3
-        mov     dptr, #(_oef239_external_scratch+5)
-        movx    @dptr, a
-        mov     a, scratch+4
-        mov     dptr, #(_oef239_external_scratch+4)
-        movx    @dptr, a
-        mov     a, scratch+5
-        mov     dptr, #(_oef239_external_scratch+3)
-        movx    @dptr, a
-        mov     a, scratch+6
-        mov     dptr, #(_oef239_external_scratch+2)
-        movx    @dptr, a
-        mov     a, scratch+7
-        mov     dptr, #(_oef239_external_scratch+1)
-        movx    @dptr, a
-        mov     a, scratch+8
-        mov     dptr, #(_oef239_external_scratch+0)
-        movx    @dptr, a
-        mov     a, scratch+9
-        mov     scratch+63, a
-        mov     a, scratch+10
-        mov     scratch+62, a
-        mov     a, scratch+11
-        mov     scratch+61, a
-        mov     a, scratch+12
-        mov     scratch+60, a
-        mov     a, scratch+13
-        mov     scratch+59, a
-        mov     a, scratch+14
-        mov     scratch+58, a
-        mov     a, scratch+15
-        mov     scratch+57, a
-        mov     a, scratch+16
-        mov     scratch+56, a
-        mov     a, scratch+17
-        mov     scratch+55, a
-        mov     a, scratch+18
-        mov     scratch+54, a
-        mov     a, r6
-        add     a, #0x01
-        mov     r6, a
-        mov     a, r5
+        mov     scratch+18, a
+        mov     a, scratch+1
+        add     a, scratch+53
+        mov     scratch+1, a
+        mov     r0, #(scratch+2)
+        mov     r2, #0x10
+4$:
+        mov     a, @r0
         addc    a, #0x00
+        mov     @r0, a
+        inc     r0
+        djnz    r2, 4$
+        mov     a, scratch+1
+        mov     scratch+36, a
+        mov     a, scratch+2
+        mov     scratch+37, a
+        mov     a, scratch+3
+        mov     scratch+38, a
+        mov     a, scratch+4
+        mov     scratch+39, a
+        mov     a, scratch+5
+        mov     scratch+40, a
+        mov     a, scratch+6
+        mov     scratch+41, a
+        mov     a, scratch+7
+        mov     scratch+42, a
+        mov     a, scratch+8
+        mov     scratch+43, a
+        mov     a, scratch+9
+        mov     scratch+44, a
+        mov     a, scratch+10
+        mov     scratch+45, a
+        mov     a, scratch+11
+        mov     scratch+46, a
+        mov     a, scratch+12
+        mov     scratch+47, a
+        mov     a, scratch+13
+        mov     scratch+48, a
+        mov     a, scratch+14
+        mov     scratch+49, a
+        mov     a, scratch+15
+        mov     scratch+50, a
+        mov     a, scratch+16
+        mov     scratch+51, a
+        mov     a, scratch+17
+        mov     scratch+52, a
+        mov     a, r5
+        add     a, #0xff
         mov     r5, a
-        djnz    r7, 6$
-        sjmp    7$
-6$:
+        mov     a, r4
+        addc    a, #0xff
+        mov     r4, a
+        djnz    r6, 5$
+        sjmp    6$
+5$:
         ljmp    2$
-7$:
-        mov     dpl, scratch+0
-        mov     dph, scratch+1
-        mov     r0, #(_oef239_indirect_scratch+0)
+6$:
+        mov     dpl, r7
+        mov     dph, scratch+0
+        mov     r0, #(scratch+36)
         mov     r2, #0x11
-8$:
+7$:
         mov     a, @r0
         movx    @dptr, a
         inc     dptr
         inc     r0
-        djnz    r2, 8$
+        djnz    r2, 7$
         ret

@@ -5,7 +5,7 @@
 ; r = the element that has the digits a
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 727 machine cycles, 60 bytes. Needs register bank 0, and keeps no register.
+; 727 machine cycles, 61 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_digits_scale
@@ -37,19 +37,19 @@ _oef239_fe_digits_scale:
         mov     dpl, r5
         mov     dph, r3
         movx    a, @dptr
-        ; scaled <= 25228
-        mov     b, #0x6a
+        ; scaled <= 31654
+        mov     b, #0x85
         mul     ab
         ; low_step <= 238
         mov     dptr, #_oef239_steps
         movc    a, @a+dptr
         ; reduced <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r7, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r7
+        orl     a, #0xef
+        addc    a, r7
         mov     dpl, r2
         mov     dph, r4
         movx    @dptr, a

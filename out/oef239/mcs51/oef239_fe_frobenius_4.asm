@@ -5,7 +5,7 @@
 ; r = a^(p^4)
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 422 machine cycles, 396 bytes. Needs register bank 0, and keeps no register.
+; 422 machine cycles, 416 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_frobenius_4
@@ -21,7 +21,7 @@
 _oef239_fe_frobenius_4_PARM_2:
         .ds     2
 scratch:
-        .ds     13
+        .ds     14
 
         .area   CSEG    (CODE)
 _oef239_fe_frobenius_4:
@@ -35,282 +35,286 @@ _oef239_fe_frobenius_4:
         ; a1 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     r5, a
+        mov     r6, a
         ; a2 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+1, a
+        mov     r5, a
         ; a3 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+2, a
+        mov     scratch+1, a
         ; a4 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+3, a
+        mov     scratch+2, a
         ; a5 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+4, a
+        mov     scratch+3, a
         ; a6 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+5, a
+        mov     scratch+4, a
         ; a7 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+6, a
+        mov     scratch+5, a
         ; a8 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+7, a
+        mov     scratch+6, a
         ; a9 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+8, a
+        mov     scratch+7, a
         ; a10 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+9, a
+        mov     scratch+8, a
         ; a11 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+10, a
+        mov     scratch+9, a
         ; a12 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+11, a
+        mov     scratch+10, a
         ; a13 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+12, a
+        mov     scratch+11, a
         ; a14 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     r7, a
+        mov     scratch+12, a
         ; a15 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     r6, a
+        mov     r7, a
         ; a16 <= 238
         inc     dptr
         movx    a, @dptr
-        xch     a, r5
+        xch     a, r6
         ; x^0 goes to 1 * x^0
         ; x^1 goes to 51 * x^1
-        ; scaled <= 21182
-        mov     b, #0x59
+        ; scaled <= 35700
+        mov     b, #0x96
         mul     ab
         ; low_step <= 238
         mov     dptr, #_oef239_steps
         movc    a, @a+dptr
         ; reduced <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+1
+        orl     a, #0xef
+        addc    a, r4
+        mov     scratch+13, a
         ; x^2 goes to 211 * x^2
-        ; scaled_2 <= 56406
-        mov     b, #0xed
-        mul     ab
+        ; scaled_2 <= 476
+        mov     a, r5
+        add     a, r5
+        mov     r4, a
+        clr     a
+        addc    a, #0x00
+        xch     a, r4
         ; low_step_2 <= 238
         movc    a, @a+dptr
         ; reduced_2 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, r4
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+2
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+1
         ; x^3 goes to 6 * x^3
-        ; scaled_3 <= 32606
-        mov     b, #0x89
+        ; scaled_3 <= 24276
+        mov     b, #0x66
         mul     ab
         ; low_step_3 <= 238
         movc    a, @a+dptr
         ; reduced_3 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+3
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+2
         ; x^4 goes to 67 * x^4
-        ; scaled_4 <= 13328
-        mov     b, #0x38
+        ; scaled_4 <= 43554
+        mov     b, #0xb7
         mul     ab
         ; low_step_4 <= 238
         movc    a, @a+dptr
         ; reduced_4 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+3
         ; x^5 goes to 71 * x^5
-        ; scaled_5 <= 54026
-        mov     b, #0xe3
+        ; scaled_5 <= 2856
+        mov     b, #0x0c
         mul     ab
         ; low_step_5 <= 238
         movc    a, @a+dptr
         ; reduced_5 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+5
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+4
         ; x^6 goes to 36 * x^6
-        ; scaled_6 <= 24990
-        mov     b, #0x69
+        ; scaled_6 <= 31892
+        mov     b, #0x86
         mul     ab
         ; low_step_6 <= 238
         movc    a, @a+dptr
         ; reduced_6 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+6
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+5
         ; x^7 goes to 163 * x^7
-        ; scaled_7 <= 23086
-        mov     b, #0x61
+        ; scaled_7 <= 33796
+        mov     b, #0x8e
         mul     ab
         ; low_step_7 <= 238
         movc    a, @a+dptr
         ; reduced_7 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+7
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+6
         ; x^8 goes to 187 * x^8
-        ; scaled_8 <= 39746
-        mov     b, #0xa7
+        ; scaled_8 <= 17136
+        mov     b, #0x48
         mul     ab
         ; low_step_8 <= 238
         movc    a, @a+dptr
         ; reduced_8 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+8
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+7
         ; x^9 goes to 216 * x^9
-        ; scaled_9 <= 36176
-        mov     b, #0x98
+        ; scaled_9 <= 20706
+        mov     b, #0x57
         mul     ab
         ; low_step_9 <= 238
         movc    a, @a+dptr
         ; reduced_9 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+9
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+8
         ; x^10 goes to 22 * x^10
-        ; scaled_10 <= 24752
-        mov     b, #0x68
+        ; scaled_10 <= 32130
+        mov     b, #0x87
         mul     ab
         ; low_step_10 <= 238
         movc    a, @a+dptr
         ; reduced_10 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+10
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+9
         ; x^11 goes to 166 * x^11
-        ; scaled_11 <= 10948
-        mov     b, #0x2e
+        ; scaled_11 <= 45934
+        mov     b, #0xc1
         mul     ab
         ; low_step_11 <= 238
         movc    a, @a+dptr
         ; reduced_11 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+11
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+10
         ; x^12 goes to 101 * x^12
-        ; scaled_12 <= 46410
-        mov     b, #0xc3
+        ; scaled_12 <= 10472
+        mov     b, #0x2c
         mul     ab
         ; low_step_12 <= 238
         movc    a, @a+dptr
         ; reduced_12 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+12
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+11
         ; x^13 goes to 132 * x^13
-        ; scaled_13 <= 34748
-        mov     b, #0x92
+        ; scaled_13 <= 22134
+        mov     b, #0x5d
         mul     ab
         ; low_step_13 <= 238
         movc    a, @a+dptr
         ; reduced_13 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, r7
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+12
         ; x^14 goes to 40 * x^14
-        ; scaled_14 <= 8806
-        mov     b, #0x25
+        ; scaled_14 <= 48076
+        mov     b, #0xca
         mul     ab
         ; low_step_14 <= 238
         movc    a, @a+dptr
         ; reduced_14 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, r6
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, r7
         ; x^15 goes to 128 * x^15
-        ; scaled_15 <= 50932
-        mov     b, #0xd6
+        ; scaled_15 <= 5950
+        mov     b, #0x19
         mul     ab
         ; low_step_15 <= 238
         movc    a, @a+dptr
         ; reduced_15 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, r5
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, r6
         ; x^16 goes to 75 * x^16
-        ; scaled_16 <= 37842
-        mov     b, #0x9f
+        ; scaled_16 <= 19040
+        mov     b, #0x50
         mul     ab
         ; low_step_16 <= 238
         movc    a, @a+dptr
@@ -318,6 +322,9 @@ _oef239_fe_frobenius_4:
         mov     dpl, r2
         mov     dph, r3
         mov     a, scratch+0
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+13
         movx    @dptr, a
         inc     dptr
         mov     a, scratch+1
@@ -361,17 +368,14 @@ _oef239_fe_frobenius_4:
         inc     dptr
         mov     a, r6
         movx    @dptr, a
-        inc     dptr
-        mov     a, r5
-        movx    @dptr, a
         ; reduced_16 <= 238
         mov     a, r4
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r2, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ret

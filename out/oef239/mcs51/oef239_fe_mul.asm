@@ -5,7 +5,7 @@
 ; r = a * b
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 2838 machine cycles, 4095 bytes. Needs register bank 0, and keeps no register.
+; 2820 machine cycles, 4079 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_mul
@@ -89,7 +89,7 @@ _oef239_fe_mul:
         ; a13 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+61, a
+        mov     scratch+62, a
         ; a14 <= 238
         inc     dptr
         movx    a, @dptr
@@ -102,16 +102,16 @@ _oef239_fe_mul:
         ; a16 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+62, a
+        mov     scratch+61, a
         ; b0 <= 238
         mov     dpl, _oef239_fe_mul_PARM_3
         mov     dph, _oef239_fe_mul_PARM_3+1
         movx    a, @dptr
-        mov     scratch+41, a
+        mov     scratch+42, a
         ; b1 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+43, a
+        mov     scratch+44, a
         ; b2 <= 238
         inc     dptr
         movx    a, @dptr
@@ -127,11 +127,11 @@ _oef239_fe_mul:
         ; b5 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+42, a
+        mov     scratch+41, a
         ; b6 <= 238
         inc     dptr
         movx    a, @dptr
-        mov     scratch+44, a
+        mov     scratch+43, a
         ; b7 <= 238
         inc     dptr
         movx    a, @dptr
@@ -173,34 +173,34 @@ _oef239_fe_mul:
         movx    a, @dptr
         mov     scratch+54, a
         ; prefix[k] = 1 times the sum of S over the coefficients up to k
-        ; prefix0 <= 476
+        ; prefix0 <= 4816
         mov     dptr, #_oef239_squares
         inc     r1
         mov     a, @r1
         movc    a, @a+dptr
         mov     r4, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
-        mov     scratch+26, a
-        clr     a
+        mov     scratch+25, a
+        mov     a, #0x11
         addc    a, #0x00
         mov     scratch+31, a
-        ; prefix1 <= 952
+        ; prefix1 <= 5280
         mov     a, scratch+32
         movc    a, @a+dptr
-        add     a, scratch+26
+        add     a, scratch+25
         mov     r4, a
         mov     a, scratch+31
         addc    a, #0x00
         mov     scratch+12, a
-        mov     a, scratch+43
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+29, a
-        ; prefix2 <= 1428
+        ; prefix2 <= 5744
         mov     a, scratch+33
         movc    a, @a+dptr
         add     a, scratch+12
@@ -214,7 +214,7 @@ _oef239_fe_mul:
         xch     a, scratch+11
         addc    a, #0x00
         mov     scratch+28, a
-        ; prefix3 <= 1904
+        ; prefix3 <= 6208
         mov     a, scratch+34
         movc    a, @a+dptr
         add     a, scratch+11
@@ -228,7 +228,7 @@ _oef239_fe_mul:
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+27, a
-        ; prefix4 <= 2380
+        ; prefix4 <= 6672
         mov     a, scratch+35
         movc    a, @a+dptr
         add     a, scratch+10
@@ -241,22 +241,22 @@ _oef239_fe_mul:
         add     a, r4
         xch     a, scratch+9
         addc    a, #0x00
-        mov     scratch+25, a
-        ; prefix5 <= 2856
+        mov     scratch+26, a
+        ; prefix5 <= 7136
         mov     a, scratch+36
         movc    a, @a+dptr
         add     a, scratch+9
         mov     r4, a
-        mov     a, scratch+25
+        mov     a, scratch+26
         addc    a, #0x00
         mov     scratch+8, a
-        mov     a, scratch+42
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+24, a
-        ; prefix6 <= 3332
+        ; prefix6 <= 7600
         mov     a, scratch+37
         movc    a, @a+dptr
         add     a, scratch+8
@@ -264,13 +264,13 @@ _oef239_fe_mul:
         mov     a, scratch+24
         addc    a, #0x00
         mov     scratch+7, a
-        mov     a, scratch+44
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+21, a
-        ; prefix7 <= 3808
+        ; prefix7 <= 8064
         mov     a, scratch+55
         movc    a, @a+dptr
         add     a, scratch+7
@@ -284,7 +284,7 @@ _oef239_fe_mul:
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+22, a
-        ; prefix8 <= 4284
+        ; prefix8 <= 8528
         mov     a, scratch+56
         movc    a, @a+dptr
         add     a, scratch+6
@@ -298,7 +298,7 @@ _oef239_fe_mul:
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+23, a
-        ; prefix9 <= 4760
+        ; prefix9 <= 8992
         mov     a, scratch+57
         movc    a, @a+dptr
         add     a, scratch+5
@@ -312,7 +312,7 @@ _oef239_fe_mul:
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+20, a
-        ; prefix10 <= 5236
+        ; prefix10 <= 9456
         mov     a, scratch+58
         movc    a, @a+dptr
         add     a, scratch+4
@@ -326,7 +326,7 @@ _oef239_fe_mul:
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+19, a
-        ; prefix11 <= 5712
+        ; prefix11 <= 9920
         mov     a, scratch+59
         movc    a, @a+dptr
         add     a, scratch+3
@@ -340,7 +340,7 @@ _oef239_fe_mul:
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+18, a
-        ; prefix12 <= 6188
+        ; prefix12 <= 10384
         mov     a, scratch+60
         movc    a, @a+dptr
         add     a, scratch+2
@@ -354,8 +354,8 @@ _oef239_fe_mul:
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+17, a
-        ; prefix13 <= 6664
-        mov     a, scratch+61
+        ; prefix13 <= 10848
+        mov     a, scratch+62
         movc    a, @a+dptr
         add     a, scratch+1
         mov     r4, a
@@ -368,7 +368,7 @@ _oef239_fe_mul:
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+16, a
-        ; prefix14 <= 7140
+        ; prefix14 <= 11312
         mov     a, scratch+63
         movc    a, @a+dptr
         add     a, scratch+0
@@ -382,7 +382,7 @@ _oef239_fe_mul:
         xch     a, r7
         addc    a, #0x00
         mov     scratch+15, a
-        ; prefix15 <= 7616
+        ; prefix15 <= 11776
         dec     r1
         mov     a, @r1
         movc    a, @a+dptr
@@ -397,8 +397,8 @@ _oef239_fe_mul:
         xch     a, r6
         addc    a, #0x00
         mov     scratch+14, a
-        ; prefix16 <= 8092
-        mov     a, scratch+62
+        ; prefix16 <= 12240
+        mov     a, scratch+61
         movc    a, @a+dptr
         add     a, r6
         mov     r4, a
@@ -417,145 +417,144 @@ _oef239_fe_mul:
         mov     a, r5
         movc    a, @a+dptr
         ; reduced <= 238
-        clr     c
-        subb    a, scratch+13
+        add     a, scratch+13
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         ; scaled <= 33082
         mov     b, #0x8b
         mul     ab
         ; low_step_2 <= 238
         movc    a, @a+dptr
         ; reduced_2 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         inc     r1
         xch     a, @r1
         ; Row 0: sum[0 + j] gains S(a[0] + b[j])
-        ; sum0 <= 714
+        ; sum0 <= 5048
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
-        add     a, scratch+26
+        add     a, scratch+25
         xch     a, scratch+31
         addc    a, #0x00
-        mov     scratch+26, a
-        ; sum1 <= 1190
-        mov     a, scratch+43
+        mov     scratch+25, a
+        ; sum1 <= 5512
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+29
         addc    a, #0x00
         mov     scratch+30, a
-        ; sum2 <= 1666
+        ; sum2 <= 5976
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, scratch+28
         addc    a, #0x00
         mov     r4, a
-        ; sum3 <= 2142
+        ; sum3 <= 6440
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, scratch+27
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum4 <= 2618
+        ; sum4 <= 6904
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+9
-        xch     a, scratch+25
+        xch     a, scratch+26
         addc    a, #0x00
         mov     scratch+9, a
-        ; sum5 <= 3094
-        mov     a, scratch+42
+        ; sum5 <= 7368
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+8
         xch     a, scratch+24
         addc    a, #0x00
         mov     scratch+8, a
-        ; sum6 <= 3570
-        mov     a, scratch+44
+        ; sum6 <= 7832
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+7, a
-        ; sum7 <= 4046
+        ; sum7 <= 8296
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum8 <= 4522
+        ; sum8 <= 8760
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum9 <= 4998
+        ; sum9 <= 9224
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum10 <= 5474
+        ; sum10 <= 9688
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum11 <= 5950
+        ; sum11 <= 10152
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum12 <= 6426
+        ; sum12 <= 10616
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum13 <= 6902
+        ; sum13 <= 11080
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum14 <= 7378
+        ; sum14 <= 11544
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+15
         addc    a, #0x00
         mov     r7, a
-        ; sum15 <= 7854
+        ; sum15 <= 12008
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+14
         addc    a, #0x00
         mov     r6, a
-        ; sum16 <= 8330
+        ; sum16 <= 12472
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, r5
@@ -563,253 +562,253 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+32
         ; Row 1: sum[1 + j] gains S(a[1] + b[j])
-        ; sum1_2 <= 1428
+        ; sum1_2 <= 5744
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, scratch+29
         xch     a, scratch+30
         addc    a, #0x00
         mov     scratch+29, a
-        ; sum2_2 <= 1904
-        mov     a, scratch+43
+        ; sum2_2 <= 6208
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+28
         xch     a, r4
         addc    a, #0x00
         mov     scratch+28, a
-        ; sum3_2 <= 2380
+        ; sum3_2 <= 6672
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+27
         xch     a, scratch+10
         addc    a, #0x00
         mov     r5, a
-        ; sum4_2 <= 2856
+        ; sum4_2 <= 7136
         mov     a, scratch+39
         movc    a, @a+dptr
-        add     a, scratch+25
+        add     a, scratch+26
         xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum5_2 <= 3332
+        ; sum5_2 <= 7600
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+24
         xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum6_2 <= 3808
-        mov     a, scratch+42
+        ; sum6_2 <= 8064
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum7_2 <= 4284
-        mov     a, scratch+44
+        ; sum7_2 <= 8528
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum8_2 <= 4760
+        ; sum8_2 <= 8992
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum9_2 <= 5236
+        ; sum9_2 <= 9456
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum10_2 <= 5712
+        ; sum10_2 <= 9920
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum11_2 <= 6188
+        ; sum11_2 <= 10384
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum12_2 <= 6664
+        ; sum12_2 <= 10848
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum13_2 <= 7140
+        ; sum13_2 <= 11312
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum14_2 <= 7616
+        ; sum14_2 <= 11776
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, r7
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum15_2 <= 8092
+        ; sum15_2 <= 12240
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+14
         xch     a, r6
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum16_2 <= 8568
+        ; sum16_2 <= 12704
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, scratch+32
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum0_2 <= 952
+        ; sum0_2 <= 5280
         inc     dph
         inc     dph
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+31
-        xch     a, scratch+26
+        xch     a, scratch+25
         addc    a, #0x00
         xch     a, scratch+33
         ; Row 2: sum[2 + j] gains S(a[2] + b[j])
-        ; sum2_3 <= 2142
+        ; sum2_3 <= 6440
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+28
         addc    a, #0x00
         mov     scratch+24, a
-        ; sum3_3 <= 2618
-        mov     a, scratch+43
+        ; sum3_3 <= 6904
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, r5
         addc    a, #0x00
-        mov     scratch+25, a
-        ; sum4_3 <= 3094
+        mov     scratch+26, a
+        ; sum4_3 <= 7368
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+9
         xch     a, scratch+11
         addc    a, #0x00
         mov     r4, a
-        ; sum5_3 <= 3570
+        ; sum5_3 <= 7832
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+8
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+8, a
-        ; sum6_3 <= 4046
+        ; sum6_3 <= 8296
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+7, a
-        ; sum7_3 <= 4522
-        mov     a, scratch+42
+        ; sum7_3 <= 8760
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum8_3 <= 4998
-        mov     a, scratch+44
+        ; sum8_3 <= 9224
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum9_3 <= 5474
+        ; sum9_3 <= 9688
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum10_3 <= 5950
+        ; sum10_3 <= 10152
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum11_3 <= 6426
+        ; sum11_3 <= 10616
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum12_3 <= 6902
+        ; sum12_3 <= 11080
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum13_3 <= 7378
+        ; sum13_3 <= 11544
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum14_3 <= 7854
+        ; sum14_3 <= 12008
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+15
         addc    a, #0x00
         mov     r7, a
-        ; sum15_3 <= 8330
+        ; sum15_3 <= 12472
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+14
         addc    a, #0x00
         mov     r6, a
-        ; sum16_3 <= 8806
+        ; sum16_3 <= 12936
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+32
         xch     a, scratch+13
         addc    a, #0x00
         mov     scratch+9, a
-        ; sum0_3 <= 1190
+        ; sum0_3 <= 5512
         inc     dph
         inc     dph
         mov     a, scratch+53
         movc    a, @a+dptr
-        add     a, scratch+26
+        add     a, scratch+25
         xch     a, scratch+33
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum1_3 <= 1666
+        ; sum1_3 <= 5976
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+30
@@ -817,110 +816,110 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+34
         ; Row 3: sum[3 + j] gains S(a[3] + b[j])
-        ; sum3_4 <= 2856
+        ; sum3_4 <= 7136
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r5
-        xch     a, scratch+25
+        xch     a, scratch+26
         addc    a, #0x00
-        mov     scratch+26, a
-        ; sum4_4 <= 3332
-        mov     a, scratch+43
+        mov     scratch+25, a
+        ; sum4_4 <= 7600
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, r4
         addc    a, #0x00
         mov     scratch+27, a
-        ; sum5_4 <= 3808
+        ; sum5_4 <= 8064
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+8
         addc    a, #0x00
         mov     r5, a
-        ; sum6_4 <= 4284
+        ; sum6_4 <= 8528
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum7_4 <= 4760
+        ; sum7_4 <= 8992
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum8_4 <= 5236
-        mov     a, scratch+42
+        ; sum8_4 <= 9456
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum9_4 <= 5712
-        mov     a, scratch+44
+        ; sum9_4 <= 9920
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum10_4 <= 6188
+        ; sum10_4 <= 10384
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum11_4 <= 6664
+        ; sum11_4 <= 10848
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum12_4 <= 7140
+        ; sum12_4 <= 11312
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum13_4 <= 7616
+        ; sum13_4 <= 11776
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum14_4 <= 8092
+        ; sum14_4 <= 12240
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, r7
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum15_4 <= 8568
+        ; sum15_4 <= 12704
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+14
         xch     a, r6
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum16_4 <= 9044
+        ; sum16_4 <= 13168
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum0_4 <= 1428
+        ; sum0_4 <= 5744
         inc     dph
         inc     dph
         mov     a, scratch+52
@@ -929,14 +928,14 @@ _oef239_fe_mul:
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum1_4 <= 1904
+        ; sum1_4 <= 6208
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+29
         xch     a, scratch+34
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum2_4 <= 2380
+        ; sum2_4 <= 6672
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+28
@@ -944,103 +943,103 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+35
         ; Row 4: sum[4 + j] gains S(a[4] + b[j])
-        ; sum4_5 <= 3570
+        ; sum4_5 <= 7832
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+27
         addc    a, #0x00
         mov     scratch+28, a
-        ; sum5_5 <= 4046
-        mov     a, scratch+43
+        ; sum5_5 <= 8296
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+8
         xch     a, r5
         addc    a, #0x00
         mov     scratch+29, a
-        ; sum6_5 <= 4522
+        ; sum6_5 <= 8760
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+11
         addc    a, #0x00
         mov     r4, a
-        ; sum7_5 <= 4998
+        ; sum7_5 <= 9224
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum8_5 <= 5474
+        ; sum8_5 <= 9688
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum9_5 <= 5950
-        mov     a, scratch+42
+        ; sum9_5 <= 10152
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum10_5 <= 6426
-        mov     a, scratch+44
+        ; sum10_5 <= 10616
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum11_5 <= 6902
+        ; sum11_5 <= 11080
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum12_5 <= 7378
+        ; sum12_5 <= 11544
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum13_5 <= 7854
+        ; sum13_5 <= 12008
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum14_5 <= 8330
+        ; sum14_5 <= 12472
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+15
         addc    a, #0x00
         mov     r7, a
-        ; sum15_5 <= 8806
+        ; sum15_5 <= 12936
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+14
         addc    a, #0x00
         mov     r6, a
-        ; sum16_5 <= 9282
+        ; sum16_5 <= 13400
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+9
         xch     a, scratch+13
         addc    a, #0x00
         mov     scratch+7, a
-        ; sum0_5 <= 1666
+        ; sum0_5 <= 5976
         inc     dph
         inc     dph
         mov     a, scratch+51
@@ -1049,118 +1048,118 @@ _oef239_fe_mul:
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+8, a
-        ; sum1_5 <= 2142
+        ; sum1_5 <= 6440
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+34
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+9, a
-        ; sum2_5 <= 2618
+        ; sum2_5 <= 6904
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+24
         xch     a, scratch+35
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum3_5 <= 3094
+        ; sum3_5 <= 7368
         mov     a, scratch+54
         movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+26
+        add     a, scratch+26
+        xch     a, scratch+25
         addc    a, #0x00
         xch     a, scratch+36
         ; Row 5: sum[5 + j] gains S(a[5] + b[j])
-        ; sum5_6 <= 4284
+        ; sum5_6 <= 8528
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r5
         xch     a, scratch+29
         addc    a, #0x00
         mov     scratch+24, a
-        ; sum6_6 <= 4760
-        mov     a, scratch+43
+        ; sum6_6 <= 8992
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, r4
         addc    a, #0x00
-        mov     scratch+25, a
-        ; sum7_6 <= 5236
+        mov     scratch+26, a
+        ; sum7_6 <= 9456
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+6
         addc    a, #0x00
         mov     r5, a
-        ; sum8_6 <= 5712
+        ; sum8_6 <= 9920
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum9_6 <= 6188
+        ; sum9_6 <= 10384
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum10_6 <= 6664
-        mov     a, scratch+42
+        ; sum10_6 <= 10848
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum11_6 <= 7140
-        mov     a, scratch+44
+        ; sum11_6 <= 11312
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum12_6 <= 7616
+        ; sum12_6 <= 11776
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum13_6 <= 8092
+        ; sum13_6 <= 12240
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum14_6 <= 8568
+        ; sum14_6 <= 12704
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, r7
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum15_6 <= 9044
+        ; sum15_6 <= 13168
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+14
         xch     a, r6
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum16_6 <= 9520
+        ; sum16_6 <= 13632
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum0_6 <= 1904
+        ; sum0_6 <= 6208
         inc     dph
         inc     dph
         mov     a, scratch+50
@@ -1169,28 +1168,28 @@ _oef239_fe_mul:
         xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum1_6 <= 2380
+        ; sum1_6 <= 6672
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum2_6 <= 2856
+        ; sum2_6 <= 7136
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+35
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum3_6 <= 3332
+        ; sum3_6 <= 7600
         mov     a, scratch+53
         movc    a, @a+dptr
-        add     a, scratch+26
+        add     a, scratch+25
         xch     a, scratch+36
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum4_6 <= 3808
+        ; sum4_6 <= 8064
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+27
@@ -1198,89 +1197,89 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+37
         ; Row 6: sum[6 + j] gains S(a[6] + b[j])
-        ; sum6_7 <= 4998
+        ; sum6_7 <= 9224
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
-        xch     a, scratch+25
+        xch     a, scratch+26
         addc    a, #0x00
-        mov     scratch+26, a
-        ; sum7_7 <= 5474
-        mov     a, scratch+43
+        mov     scratch+25, a
+        ; sum7_7 <= 9688
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, r5
         addc    a, #0x00
         mov     scratch+27, a
-        ; sum8_7 <= 5950
+        ; sum8_7 <= 10152
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+11
         addc    a, #0x00
         mov     r4, a
-        ; sum9_7 <= 6426
+        ; sum9_7 <= 10616
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum10_7 <= 6902
+        ; sum10_7 <= 11080
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum11_7 <= 7378
-        mov     a, scratch+42
+        ; sum11_7 <= 11544
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum12_7 <= 7854
-        mov     a, scratch+44
+        ; sum12_7 <= 12008
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum13_7 <= 8330
+        ; sum13_7 <= 12472
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum14_7 <= 8806
+        ; sum14_7 <= 12936
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+15
         addc    a, #0x00
         mov     r7, a
-        ; sum15_7 <= 9282
+        ; sum15_7 <= 13400
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+14
         addc    a, #0x00
         mov     r6, a
-        ; sum16_7 <= 9758
+        ; sum16_7 <= 13864
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+13
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum0_7 <= 2142
+        ; sum0_7 <= 6440
         inc     dph
         inc     dph
         mov     a, scratch+49
@@ -1289,35 +1288,35 @@ _oef239_fe_mul:
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum1_7 <= 2618
+        ; sum1_7 <= 6904
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+9
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+7, a
-        ; sum2_7 <= 3094
+        ; sum2_7 <= 7368
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+8, a
-        ; sum3_7 <= 3570
+        ; sum3_7 <= 7832
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+36
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+9, a
-        ; sum4_7 <= 4046
+        ; sum4_7 <= 8296
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+28
         xch     a, scratch+37
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum5_7 <= 4522
+        ; sum5_7 <= 8760
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+29
@@ -1325,82 +1324,82 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+55
         ; Row 7: sum[7 + j] gains S(a[7] + b[j])
-        ; sum7_8 <= 5712
+        ; sum7_8 <= 9920
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r5
         xch     a, scratch+27
         addc    a, #0x00
         mov     scratch+28, a
-        ; sum8_8 <= 6188
-        mov     a, scratch+43
+        ; sum8_8 <= 10384
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, r4
         addc    a, #0x00
         mov     scratch+29, a
-        ; sum9_8 <= 6664
+        ; sum9_8 <= 10848
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+4
         addc    a, #0x00
         mov     r5, a
-        ; sum10_8 <= 7140
+        ; sum10_8 <= 11312
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum11_8 <= 7616
+        ; sum11_8 <= 11776
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum12_8 <= 8092
-        mov     a, scratch+42
+        ; sum12_8 <= 12240
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum13_8 <= 8568
-        mov     a, scratch+44
+        ; sum13_8 <= 12704
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum14_8 <= 9044
+        ; sum14_8 <= 13168
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, r7
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum15_8 <= 9520
+        ; sum15_8 <= 13632
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+14
         xch     a, r6
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum16_8 <= 9996
+        ; sum16_8 <= 14096
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum0_8 <= 2380
+        ; sum0_8 <= 6672
         inc     dph
         inc     dph
         mov     a, scratch+48
@@ -1409,118 +1408,118 @@ _oef239_fe_mul:
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum1_8 <= 2856
+        ; sum1_8 <= 7136
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum2_8 <= 3332
+        ; sum2_8 <= 7600
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum3_8 <= 3808
+        ; sum3_8 <= 8064
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum4_8 <= 4284
+        ; sum4_8 <= 8528
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+37
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum5_8 <= 4760
+        ; sum5_8 <= 8992
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+24
         xch     a, scratch+55
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum6_8 <= 5236
+        ; sum6_8 <= 9456
         mov     a, scratch+54
         movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+26
+        add     a, scratch+26
+        xch     a, scratch+25
         addc    a, #0x00
         xch     a, scratch+56
         ; Row 8: sum[8 + j] gains S(a[8] + b[j])
-        ; sum8_9 <= 6426
+        ; sum8_9 <= 10616
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+29
         addc    a, #0x00
         mov     scratch+24, a
-        ; sum9_9 <= 6902
-        mov     a, scratch+43
+        ; sum9_9 <= 11080
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, r5
         addc    a, #0x00
-        mov     scratch+25, a
-        ; sum10_9 <= 7378
+        mov     scratch+26, a
+        ; sum10_9 <= 11544
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+11
         addc    a, #0x00
         mov     r4, a
-        ; sum11_9 <= 7854
+        ; sum11_9 <= 12008
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum12_9 <= 8330
+        ; sum12_9 <= 12472
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum13_9 <= 8806
-        mov     a, scratch+42
+        ; sum13_9 <= 12936
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum14_9 <= 9282
-        mov     a, scratch+44
+        ; sum14_9 <= 13400
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+15
         addc    a, #0x00
         mov     r7, a
-        ; sum15_9 <= 9758
+        ; sum15_9 <= 13864
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+14
         addc    a, #0x00
         mov     r6, a
-        ; sum16_9 <= 10234
+        ; sum16_9 <= 14328
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+13
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum0_9 <= 2618
+        ; sum0_9 <= 6904
         inc     dph
         inc     dph
         mov     a, scratch+47
@@ -1529,49 +1528,49 @@ _oef239_fe_mul:
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum1_9 <= 3094
+        ; sum1_9 <= 7368
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum2_9 <= 3570
+        ; sum2_9 <= 7832
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+8
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum3_9 <= 4046
+        ; sum3_9 <= 8296
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+9
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+7, a
-        ; sum4_9 <= 4522
+        ; sum4_9 <= 8760
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+8, a
-        ; sum5_9 <= 4998
+        ; sum5_9 <= 9224
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+55
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+9, a
-        ; sum6_9 <= 5474
+        ; sum6_9 <= 9688
         mov     a, scratch+53
         movc    a, @a+dptr
-        add     a, scratch+26
+        add     a, scratch+25
         xch     a, scratch+56
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum7_9 <= 5950
+        ; sum7_9 <= 10152
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+27
@@ -1579,68 +1578,68 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+57
         ; Row 9: sum[9 + j] gains S(a[9] + b[j])
-        ; sum9_10 <= 7140
+        ; sum9_10 <= 11312
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r5
-        xch     a, scratch+25
+        xch     a, scratch+26
         addc    a, #0x00
-        mov     scratch+26, a
-        ; sum10_10 <= 7616
-        mov     a, scratch+43
+        mov     scratch+25, a
+        ; sum10_10 <= 11776
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, r4
         addc    a, #0x00
         mov     scratch+27, a
-        ; sum11_10 <= 8092
+        ; sum11_10 <= 12240
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+2
         addc    a, #0x00
         mov     r5, a
-        ; sum12_10 <= 8568
+        ; sum12_10 <= 12704
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum13_10 <= 9044
+        ; sum13_10 <= 13168
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum14_10 <= 9520
-        mov     a, scratch+42
+        ; sum14_10 <= 13632
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, r7
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum15_10 <= 9996
-        mov     a, scratch+44
+        ; sum15_10 <= 14096
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+14
         xch     a, r6
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum16_10 <= 10472
+        ; sum16_10 <= 14560
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum0_10 <= 2856
+        ; sum0_10 <= 7136
         inc     dph
         inc     dph
         mov     a, scratch+46
@@ -1649,56 +1648,56 @@ _oef239_fe_mul:
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum1_10 <= 3332
+        ; sum1_10 <= 7600
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum2_10 <= 3808
+        ; sum2_10 <= 8064
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum3_10 <= 4284
+        ; sum3_10 <= 8528
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum4_10 <= 4760
+        ; sum4_10 <= 8992
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum5_10 <= 5236
+        ; sum5_10 <= 9456
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum6_10 <= 5712
+        ; sum6_10 <= 9920
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+56
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum7_10 <= 6188
+        ; sum7_10 <= 10384
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+28
         xch     a, scratch+57
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum8_10 <= 6664
+        ; sum8_10 <= 10848
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+29
@@ -1706,61 +1705,61 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+58
         ; Row 10: sum[10 + j] gains S(a[10] + b[j])
-        ; sum10_11 <= 7854
+        ; sum10_11 <= 12008
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+27
         addc    a, #0x00
         mov     scratch+28, a
-        ; sum11_11 <= 8330
-        mov     a, scratch+43
+        ; sum11_11 <= 12472
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, r5
         addc    a, #0x00
         mov     scratch+29, a
-        ; sum12_11 <= 8806
+        ; sum12_11 <= 12936
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+11
         addc    a, #0x00
         mov     r4, a
-        ; sum13_11 <= 9282
+        ; sum13_11 <= 13400
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum14_11 <= 9758
+        ; sum14_11 <= 13864
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+15
         addc    a, #0x00
         mov     r7, a
-        ; sum15_11 <= 10234
-        mov     a, scratch+42
+        ; sum15_11 <= 14328
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+14
         addc    a, #0x00
         mov     r6, a
-        ; sum16_11 <= 10710
-        mov     a, scratch+44
+        ; sum16_11 <= 14792
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+13
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum0_11 <= 3094
+        ; sum0_11 <= 7368
         inc     dph
         inc     dph
         mov     a, scratch+45
@@ -1769,190 +1768,190 @@ _oef239_fe_mul:
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum1_11 <= 3570
+        ; sum1_11 <= 7832
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum2_11 <= 4046
+        ; sum2_11 <= 8296
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum3_11 <= 4522
+        ; sum3_11 <= 8760
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum4_11 <= 4998
+        ; sum4_11 <= 9224
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+8
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum5_11 <= 5474
+        ; sum5_11 <= 9688
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+9
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+7, a
-        ; sum6_11 <= 5950
+        ; sum6_11 <= 10152
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+8, a
-        ; sum7_11 <= 6426
+        ; sum7_11 <= 10616
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+57
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+9, a
-        ; sum8_11 <= 6902
+        ; sum8_11 <= 11080
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+24
         xch     a, scratch+58
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum9_11 <= 7378
+        ; sum9_11 <= 11544
         mov     a, scratch+54
         movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+26
+        add     a, scratch+26
+        xch     a, scratch+25
         addc    a, #0x00
         xch     a, scratch+59
         ; Row 11: sum[11 + j] gains S(a[11] + b[j])
-        ; sum11_12 <= 8568
+        ; sum11_12 <= 12704
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r5
         xch     a, scratch+29
         addc    a, #0x00
         mov     scratch+30, a
-        ; sum12_12 <= 9044
-        mov     a, scratch+43
+        ; sum12_12 <= 13168
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, r4
         addc    a, #0x00
         mov     scratch+31, a
-        ; sum13_12 <= 9520
+        ; sum13_12 <= 13632
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+0
         addc    a, #0x00
         mov     r5, a
-        ; sum14_12 <= 9996
+        ; sum14_12 <= 14096
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, r7
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum15_12 <= 10472
+        ; sum15_12 <= 14560
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+14
         xch     a, r6
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum16_12 <= 10948
-        mov     a, scratch+42
+        ; sum16_12 <= 15024
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum0_12 <= 3332
+        ; sum0_12 <= 7600
         inc     dph
         inc     dph
-        mov     a, scratch+44
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum1_12 <= 3808
+        ; sum1_12 <= 8064
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum2_12 <= 4284
+        ; sum2_12 <= 8528
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum3_12 <= 4760
+        ; sum3_12 <= 8992
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum4_12 <= 5236
+        ; sum4_12 <= 9456
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum5_12 <= 5712
+        ; sum5_12 <= 9920
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum6_12 <= 6188
+        ; sum6_12 <= 10384
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum7_12 <= 6664
+        ; sum7_12 <= 10848
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum8_12 <= 7140
+        ; sum8_12 <= 11312
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+58
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum9_12 <= 7616
+        ; sum9_12 <= 11776
         mov     a, scratch+53
         movc    a, @a+dptr
-        add     a, scratch+26
+        add     a, scratch+25
         xch     a, scratch+59
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum10_12 <= 8092
+        ; sum10_12 <= 12240
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+27
@@ -1960,167 +1959,167 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+60
         ; Row 12: sum[12 + j] gains S(a[12] + b[j])
-        ; sum12_13 <= 9282
+        ; sum12_13 <= 13400
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+31
         addc    a, #0x00
         mov     scratch+32, a
-        ; sum13_13 <= 9758
-        mov     a, scratch+43
+        ; sum13_13 <= 13864
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, r5
         addc    a, #0x00
         mov     scratch+35, a
-        ; sum14_13 <= 10234
+        ; sum14_13 <= 14328
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+11
         addc    a, #0x00
         mov     r4, a
-        ; sum15_13 <= 10710
+        ; sum15_13 <= 14792
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+12
         addc    a, #0x00
         mov     r6, a
-        ; sum16_13 <= 11186
+        ; sum16_13 <= 15256
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+13
         addc    a, #0x00
         mov     r7, a
-        ; sum0_13 <= 3570
+        ; sum0_13 <= 7832
         inc     dph
         inc     dph
-        mov     a, scratch+42
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+14
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum1_13 <= 4046
-        mov     a, scratch+44
+        ; sum1_13 <= 8296
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+15
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum2_13 <= 4522
+        ; sum2_13 <= 8760
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum3_13 <= 4998
+        ; sum3_13 <= 9224
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum4_13 <= 5474
+        ; sum4_13 <= 9688
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum5_13 <= 5950
+        ; sum5_13 <= 10152
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+7
         xch     a, scratch+19
         addc    a, #0x00
-        mov     scratch+24, a
-        ; sum6_13 <= 6426
+        mov     scratch+7, a
+        ; sum6_13 <= 10616
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+8
         xch     a, scratch+20
         addc    a, #0x00
-        mov     scratch+25, a
-        ; sum7_13 <= 6902
+        mov     scratch+24, a
+        ; sum7_13 <= 11080
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+9
         xch     a, scratch+21
         addc    a, #0x00
-        mov     scratch+9, a
-        ; sum8_13 <= 7378
+        mov     scratch+25, a
+        ; sum8_13 <= 11544
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum9_13 <= 7854
+        ; sum9_13 <= 12008
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+59
         xch     a, scratch+23
         addc    a, #0x00
         mov     scratch+26, a
-        ; sum10_13 <= 8330
+        ; sum10_13 <= 12472
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+28
         xch     a, scratch+60
         addc    a, #0x00
         mov     scratch+27, a
-        ; sum11_13 <= 8806
+        ; sum11_13 <= 12936
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+29
         xch     a, scratch+30
         addc    a, #0x00
-        xch     a, scratch+61
+        xch     a, scratch+62
         ; Row 13: sum[13 + j] gains S(a[13] + b[j])
-        ; sum13_14 <= 9996
+        ; sum13_14 <= 14096
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r5
         xch     a, scratch+35
         addc    a, #0x00
         mov     scratch+36, a
-        ; sum14_14 <= 10472
-        mov     a, scratch+43
+        ; sum14_14 <= 14560
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, r4
         addc    a, #0x00
         mov     scratch+37, a
-        ; sum15_14 <= 10948
+        ; sum15_14 <= 15024
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, r6
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum16_14 <= 11424
+        ; sum16_14 <= 15488
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+13
         xch     a, r7
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum0_14 <= 3808
+        ; sum0_14 <= 8064
         inc     dph
         inc     dph
         mov     a, scratch+40
@@ -2129,84 +2128,84 @@ _oef239_fe_mul:
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum1_14 <= 4284
-        mov     a, scratch+42
+        ; sum1_14 <= 8528
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+15
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum2_14 <= 4760
-        mov     a, scratch+44
+        ; sum2_14 <= 8992
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum3_14 <= 5236
+        ; sum3_14 <= 9456
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum4_14 <= 5712
+        ; sum4_14 <= 9920
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum5_14 <= 6188
+        ; sum5_14 <= 10384
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+19
-        xch     a, scratch+24
+        xch     a, scratch+7
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum6_14 <= 6664
+        ; sum6_14 <= 10848
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+20
-        xch     a, scratch+25
+        xch     a, scratch+24
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum7_14 <= 7140
+        ; sum7_14 <= 11312
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+21
-        xch     a, scratch+9
+        xch     a, scratch+25
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum8_14 <= 7616
+        ; sum8_14 <= 11776
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+10
         addc    a, #0x00
         mov     scratch+21, a
-        ; sum9_14 <= 8092
+        ; sum9_14 <= 12240
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+26
         addc    a, #0x00
         mov     scratch+22, a
-        ; sum10_14 <= 8568
+        ; sum10_14 <= 12704
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+60
         xch     a, scratch+27
         addc    a, #0x00
         mov     scratch+23, a
-        ; sum11_14 <= 9044
+        ; sum11_14 <= 13168
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+30
-        xch     a, scratch+61
+        xch     a, scratch+62
         addc    a, #0x00
         mov     scratch+28, a
-        ; sum12_14 <= 9520
+        ; sum12_14 <= 13632
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+31
@@ -2214,33 +2213,33 @@ _oef239_fe_mul:
         addc    a, #0x00
         xch     a, scratch+63
         ; Row 14: sum[14 + j] gains S(a[14] + b[j])
-        ; sum14_15 <= 10710
+        ; sum14_15 <= 14792
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, r4
         xch     a, scratch+37
         addc    a, #0x00
         mov     scratch+34, a
-        ; sum15_15 <= 11186
-        mov     a, scratch+43
+        ; sum15_15 <= 15256
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+11
         addc    a, #0x00
         mov     scratch+33, a
-        ; sum16_15 <= 11662
+        ; sum16_15 <= 15720
         mov     a, scratch+38
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+12
         addc    a, #0x00
         mov     scratch+29, a
-        ; sum0_15 <= 4046
+        ; sum0_15 <= 8296
         inc     dph
         inc     dph
         mov     a, scratch+39
@@ -2249,91 +2248,91 @@ _oef239_fe_mul:
         xch     a, scratch+13
         addc    a, #0x00
         mov     scratch+30, a
-        ; sum1_15 <= 4522
+        ; sum1_15 <= 8760
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+14
         addc    a, #0x00
-        mov     scratch+8, a
-        ; sum2_15 <= 4998
-        mov     a, scratch+42
+        mov     scratch+9, a
+        ; sum2_15 <= 9224
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+15
         addc    a, #0x00
-        mov     scratch+7, a
-        ; sum3_15 <= 5474
-        mov     a, scratch+44
+        mov     scratch+8, a
+        ; sum3_15 <= 9688
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+16
         addc    a, #0x00
         mov     scratch+6, a
-        ; sum4_15 <= 5950
+        ; sum4_15 <= 10152
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+17
         addc    a, #0x00
         mov     scratch+5, a
-        ; sum5_15 <= 6426
+        ; sum5_15 <= 10616
         mov     a, scratch+46
         movc    a, @a+dptr
-        add     a, scratch+24
+        add     a, scratch+7
         xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+4, a
-        ; sum6_15 <= 6902
+        ; sum6_15 <= 11080
         mov     a, scratch+47
         movc    a, @a+dptr
-        add     a, scratch+25
+        add     a, scratch+24
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+3, a
-        ; sum7_15 <= 7378
+        ; sum7_15 <= 11544
         mov     a, scratch+48
         movc    a, @a+dptr
-        add     a, scratch+9
+        add     a, scratch+25
         xch     a, scratch+20
         addc    a, #0x00
         mov     scratch+2, a
-        ; sum8_15 <= 7854
+        ; sum8_15 <= 12008
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+10
         xch     a, scratch+21
         addc    a, #0x00
         mov     scratch+1, a
-        ; sum9_15 <= 8330
+        ; sum9_15 <= 12472
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+26
         xch     a, scratch+22
         addc    a, #0x00
         mov     scratch+0, a
-        ; sum10_15 <= 8806
+        ; sum10_15 <= 12936
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+27
         xch     a, scratch+23
         addc    a, #0x00
         mov     r7, a
-        ; sum11_15 <= 9282
+        ; sum11_15 <= 13400
         mov     a, scratch+52
         movc    a, @a+dptr
-        add     a, scratch+61
+        add     a, scratch+62
         xch     a, scratch+28
         addc    a, #0x00
         mov     r6, a
-        ; sum12_15 <= 9758
+        ; sum12_15 <= 13864
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+32
         xch     a, scratch+63
         addc    a, #0x00
         mov     r5, a
-        ; sum13_15 <= 10234
+        ; sum13_15 <= 14328
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+35
@@ -2342,26 +2341,26 @@ _oef239_fe_mul:
         dec     r1
         xch     a, @r1
         ; Row 15: sum[15 + j] gains S(a[15] + b[j])
-        ; sum15_16 <= 11424
+        ; sum15_16 <= 15488
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, scratch+11
         xch     a, scratch+33
         addc    a, #0x00
         mov     scratch+32, a
-        ; sum16_16 <= 11900
-        mov     a, scratch+43
+        ; sum16_16 <= 15952
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+12
         xch     a, scratch+29
         addc    a, #0x00
         mov     scratch+31, a
-        ; sum0_16 <= 4284
+        ; sum0_16 <= 8528
         inc     dph
         inc     dph
         mov     a, scratch+38
@@ -2370,211 +2369,211 @@ _oef239_fe_mul:
         xch     a, scratch+30
         addc    a, #0x00
         mov     r4, a
-        ; sum1_16 <= 4760
+        ; sum1_16 <= 8992
         mov     a, scratch+39
         movc    a, @a+dptr
         add     a, scratch+14
-        xch     a, scratch+8
+        xch     a, scratch+9
         addc    a, #0x00
         mov     scratch+27, a
-        ; sum2_16 <= 5236
+        ; sum2_16 <= 9456
         mov     a, scratch+40
         movc    a, @a+dptr
         add     a, scratch+15
-        xch     a, scratch+7
+        xch     a, scratch+8
         addc    a, #0x00
         mov     scratch+26, a
-        ; sum3_16 <= 5712
-        mov     a, scratch+42
+        ; sum3_16 <= 9920
+        mov     a, scratch+41
         movc    a, @a+dptr
         add     a, scratch+16
         xch     a, scratch+6
         addc    a, #0x00
         mov     scratch+25, a
-        ; sum4_16 <= 6188
-        mov     a, scratch+44
+        ; sum4_16 <= 10384
+        mov     a, scratch+43
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+5
         addc    a, #0x00
         mov     scratch+24, a
-        ; sum5_16 <= 6664
+        ; sum5_16 <= 10848
         mov     a, scratch+45
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+4
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum6_16 <= 7140
+        ; sum6_16 <= 11312
         mov     a, scratch+46
         movc    a, @a+dptr
         add     a, scratch+19
         xch     a, scratch+3
         addc    a, #0x00
         mov     scratch+16, a
-        ; sum7_16 <= 7616
+        ; sum7_16 <= 11776
         mov     a, scratch+47
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+2
         addc    a, #0x00
         mov     scratch+15, a
-        ; sum8_16 <= 8092
+        ; sum8_16 <= 12240
         mov     a, scratch+48
         movc    a, @a+dptr
         add     a, scratch+21
         xch     a, scratch+1
         addc    a, #0x00
         mov     scratch+14, a
-        ; sum9_16 <= 8568
+        ; sum9_16 <= 12704
         mov     a, scratch+49
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+13, a
-        ; sum10_16 <= 9044
+        ; sum10_16 <= 13168
         mov     a, scratch+50
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, r7
         addc    a, #0x00
         mov     scratch+12, a
-        ; sum11_16 <= 9520
+        ; sum11_16 <= 13632
         mov     a, scratch+51
         movc    a, @a+dptr
         add     a, scratch+28
         xch     a, r6
         addc    a, #0x00
         mov     scratch+11, a
-        ; sum12_16 <= 9996
+        ; sum12_16 <= 14096
         mov     a, scratch+52
         movc    a, @a+dptr
         add     a, scratch+63
         xch     a, r5
         addc    a, #0x00
         mov     scratch+10, a
-        ; sum13_16 <= 10472
+        ; sum13_16 <= 14560
         mov     a, scratch+53
         movc    a, @a+dptr
         add     a, scratch+36
         xch     a, @r1
         addc    a, #0x00
-        mov     scratch+9, a
-        ; sum14_16 <= 10948
+        mov     scratch+7, a
+        ; sum14_16 <= 15024
         mov     a, scratch+54
         movc    a, @a+dptr
         add     a, scratch+37
         xch     a, scratch+34
         addc    a, #0x00
-        xch     a, scratch+62
+        xch     a, scratch+61
         ; Row 16: sum[16 + j] gains S(a[16] + b[j])
-        ; sum16_17 <= 12138
+        ; sum16_17 <= 16184
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+41
+        mov     a, scratch+42
         movc    a, @a+dptr
         add     a, scratch+29
         xch     a, scratch+31
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum0_17 <= 4522
+        ; sum0_17 <= 8760
         inc     dph
         inc     dph
-        mov     a, scratch+43
+        mov     a, scratch+44
         movc    a, @a+dptr
         add     a, scratch+30
         xch     a, r4
         addc    a, #0x00
         xch     a, scratch+38
-        ; sum1_17 <= 4998
+        ; sum1_17 <= 9224
         movc    a, @a+dptr
-        add     a, scratch+8
+        add     a, scratch+9
         xch     a, scratch+27
         addc    a, #0x00
         xch     a, scratch+39
-        ; sum2_17 <= 5474
+        ; sum2_17 <= 9688
         movc    a, @a+dptr
-        add     a, scratch+7
+        add     a, scratch+8
         xch     a, scratch+26
         addc    a, #0x00
         xch     a, scratch+40
-        ; sum3_17 <= 5950
+        ; sum3_17 <= 10152
         movc    a, @a+dptr
         add     a, scratch+6
         xch     a, scratch+25
         addc    a, #0x00
-        xch     a, scratch+42
-        ; sum4_17 <= 6426
+        xch     a, scratch+41
+        ; sum4_17 <= 10616
         movc    a, @a+dptr
         add     a, scratch+5
         xch     a, scratch+24
         addc    a, #0x00
-        xch     a, scratch+44
-        ; sum5_17 <= 6902
+        xch     a, scratch+43
+        ; sum5_17 <= 11080
         movc    a, @a+dptr
         add     a, scratch+4
         xch     a, scratch+17
         addc    a, #0x00
         xch     a, scratch+45
-        ; sum6_17 <= 7378
+        ; sum6_17 <= 11544
         movc    a, @a+dptr
         add     a, scratch+3
         xch     a, scratch+16
         addc    a, #0x00
         xch     a, scratch+46
-        ; sum7_17 <= 7854
+        ; sum7_17 <= 12008
         movc    a, @a+dptr
         add     a, scratch+2
         xch     a, scratch+15
         addc    a, #0x00
         xch     a, scratch+47
-        ; sum8_17 <= 8330
+        ; sum8_17 <= 12472
         movc    a, @a+dptr
         add     a, scratch+1
         xch     a, scratch+14
         addc    a, #0x00
         xch     a, scratch+48
-        ; sum9_17 <= 8806
+        ; sum9_17 <= 12936
         movc    a, @a+dptr
         add     a, scratch+0
         xch     a, scratch+13
         addc    a, #0x00
         xch     a, scratch+49
-        ; sum10_17 <= 9282
+        ; sum10_17 <= 13400
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+12
         addc    a, #0x00
         xch     a, scratch+50
-        ; sum11_17 <= 9758
+        ; sum11_17 <= 13864
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+11
         addc    a, #0x00
         xch     a, scratch+51
-        ; sum12_17 <= 10234
+        ; sum12_17 <= 14328
         movc    a, @a+dptr
         add     a, r5
         xch     a, scratch+10
         addc    a, #0x00
         xch     a, scratch+52
-        ; sum13_17 <= 10710
+        ; sum13_17 <= 14792
         movc    a, @a+dptr
         add     a, @r1
-        xch     a, scratch+9
+        xch     a, scratch+7
         addc    a, #0x00
         xch     a, scratch+53
-        ; sum14_17 <= 11186
+        ; sum14_17 <= 15256
         movc    a, @a+dptr
         add     a, scratch+34
-        xch     a, scratch+62
+        xch     a, scratch+61
         addc    a, #0x00
         xch     a, scratch+54
-        ; sum15_17 <= 11662
+        ; sum15_17 <= 15720
         movc    a, @a+dptr
         add     a, scratch+33
         xch     a, scratch+32
@@ -2591,162 +2590,146 @@ _oef239_fe_mul:
         mov     a, r4
         movc    a, @a+dptr
         ; reduced_3 <= 238
-        clr     c
-        subb    a, scratch+38
+        add     a, scratch+38
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+27
         ; low_step_4 <= 238
         movc    a, @a+dptr
         ; reduced_4 <= 238
-        clr     c
-        subb    a, scratch+39
+        add     a, scratch+39
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+26
         ; low_step_5 <= 238
         movc    a, @a+dptr
         ; reduced_5 <= 238
-        clr     c
-        subb    a, scratch+40
+        add     a, scratch+40
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+25
         ; low_step_6 <= 238
         movc    a, @a+dptr
         ; reduced_6 <= 238
-        clr     c
-        subb    a, scratch+42
+        add     a, scratch+41
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+24
         ; low_step_7 <= 238
         movc    a, @a+dptr
         ; reduced_7 <= 238
-        clr     c
-        subb    a, scratch+44
+        add     a, scratch+43
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+17
         ; low_step_8 <= 238
         movc    a, @a+dptr
         ; reduced_8 <= 238
-        clr     c
-        subb    a, scratch+45
+        add     a, scratch+45
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+16
         ; low_step_9 <= 238
         movc    a, @a+dptr
         ; reduced_9 <= 238
-        clr     c
-        subb    a, scratch+46
+        add     a, scratch+46
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+15
         ; low_step_10 <= 238
         movc    a, @a+dptr
         ; reduced_10 <= 238
-        clr     c
-        subb    a, scratch+47
+        add     a, scratch+47
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+14
         ; low_step_11 <= 238
         movc    a, @a+dptr
         ; reduced_11 <= 238
-        clr     c
-        subb    a, scratch+48
+        add     a, scratch+48
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+13
         ; low_step_12 <= 238
         movc    a, @a+dptr
         ; reduced_12 <= 238
-        clr     c
-        subb    a, scratch+49
+        add     a, scratch+49
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+12
         ; low_step_13 <= 238
         movc    a, @a+dptr
         ; reduced_13 <= 238
-        clr     c
-        subb    a, scratch+50
+        add     a, scratch+50
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+11
         ; low_step_14 <= 238
         movc    a, @a+dptr
         ; reduced_14 <= 238
-        clr     c
-        subb    a, scratch+51
+        add     a, scratch+51
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+10
         ; low_step_15 <= 238
         movc    a, @a+dptr
         ; reduced_15 <= 238
-        clr     c
-        subb    a, scratch+52
+        add     a, scratch+52
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+9
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+7
         ; low_step_16 <= 238
         movc    a, @a+dptr
         ; reduced_16 <= 238
-        clr     c
-        subb    a, scratch+53
+        add     a, scratch+53
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        xch     a, scratch+62
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+61
         ; low_step_17 <= 238
         movc    a, @a+dptr
         ; reduced_17 <= 238
-        clr     c
-        subb    a, scratch+54
+        add     a, scratch+54
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+32
         ; low_step_18 <= 238
         movc    a, @a+dptr
         ; reduced_18 <= 238
-        clr     c
-        subb    a, @r1
+        add     a, @r1
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+31
         ; low_step_19 <= 238
         movc    a, @a+dptr
@@ -2789,10 +2772,10 @@ _oef239_fe_mul:
         mov     a, scratch+10
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+9
+        mov     a, scratch+7
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+62
+        mov     a, scratch+61
         movx    @dptr, a
         inc     dptr
         mov     a, scratch+32
@@ -2802,12 +2785,11 @@ _oef239_fe_mul:
         movx    @dptr, a
         ; reduced_19 <= 238
         mov     a, r4
-        clr     c
-        subb    a, scratch+18
+        add     a, scratch+18
         mov     r2, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ret

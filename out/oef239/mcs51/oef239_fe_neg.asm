@@ -5,7 +5,7 @@
 ; r = -a
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 591 machine cycles, 53 bytes. Needs register bank 0, and keeps no register.
+; 282 machine cycles, 277 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_neg
@@ -19,46 +19,251 @@
         .area   OSEG    (OVR,DATA)
 _oef239_fe_neg_PARM_2:
         .ds     2
+scratch:
+        .ds     13
 
         .area   CSEG    (CODE)
 _oef239_fe_neg:
-        mov     r3, dpl
-        mov     r2, dph
-        mov     a, _oef239_fe_neg_PARM_2
-        mov     r5, a
-        mov     a, _oef239_fe_neg_PARM_2+1
-        xch     a, r3
-        xch     a, r2
-        mov     r4, a
-        mov     r6, #0x11
-1$:
+        mov     r2, dpl
+        mov     r3, dph
         ; a_in <= 238
-        mov     dpl, r5
-        mov     dph, r3
+        mov     dpl, _oef239_fe_neg_PARM_2
+        mov     dph, _oef239_fe_neg_PARM_2+1
+        movx    a, @dptr
+        mov     r4, a
+        ; a_in_2 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     r5, a
+        ; a_in_3 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     r6, a
+        ; a_in_4 <= 238
+        inc     dptr
         movx    a, @dptr
         mov     r7, a
+        ; a_in_5 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+0, a
+        ; a_in_6 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+1, a
+        ; a_in_7 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+2, a
+        ; a_in_8 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+3, a
+        ; a_in_9 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+4, a
+        ; a_in_10 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+5, a
+        ; a_in_11 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+6, a
+        ; a_in_12 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+7, a
+        ; a_in_13 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+8, a
+        ; a_in_14 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+9, a
+        ; a_in_15 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+10, a
+        ; a_in_16 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+11, a
+        ; a_in_17 <= 238
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+12, a
         ; difference <= 238
         clr     a
         clr     c
-        subb    a, r7
-        mov     r7, a
+        subb    a, r4
+        mov     r4, a
         subb    a, acc
         anl     a, #0xef
-        add     a, r7
+        add     a, r4
         mov     dpl, r2
-        mov     dph, r4
+        mov     dph, r3
         movx    @dptr, a
-        mov     a, r5
-        add     a, #0x01
-        mov     r5, a
-        mov     a, r3
-        addc    a, #0x00
-        mov     r3, a
-        mov     a, r2
-        add     a, #0x01
+        ; difference_2 <= 238
+        clr     a
+        clr     c
+        subb    a, r5
         mov     r2, a
-        mov     a, r4
-        addc    a, #0x00
-        mov     r4, a
-        djnz    r6, 1$
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_3 <= 238
+        clr     a
+        clr     c
+        subb    a, r6
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_4 <= 238
+        clr     a
+        clr     c
+        subb    a, r7
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_5 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+0
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_6 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+1
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_7 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+2
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_8 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+3
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_9 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+4
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_10 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+5
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_11 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+6
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_12 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+7
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_13 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+8
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_14 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+9
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_15 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+10
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_16 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+11
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
+        ; difference_17 <= 238
+        clr     a
+        clr     c
+        subb    a, scratch+12
+        mov     r2, a
+        subb    a, acc
+        anl     a, #0xef
+        add     a, r2
+        inc     dptr
+        movx    @dptr, a
         ret

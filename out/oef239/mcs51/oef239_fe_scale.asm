@@ -5,7 +5,7 @@
 ; r = a * c, for c in the subfield
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 446 machine cycles, 407 bytes. Needs register bank 0, and keeps no register.
+; 446 machine cycles, 424 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_scale
@@ -113,12 +113,12 @@ _oef239_fe_scale:
         ; low_step_2 <= 238
         movc    a, @a+dptr
         ; reduced <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+0
         ; scaled_3 <= 56644
         mov     b, r5
@@ -126,12 +126,12 @@ _oef239_fe_scale:
         ; low_step_3 <= 238
         movc    a, @a+dptr
         ; reduced_2 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+1
         ; scaled_4 <= 56644
         mov     b, r5
@@ -139,12 +139,12 @@ _oef239_fe_scale:
         ; low_step_4 <= 238
         movc    a, @a+dptr
         ; reduced_3 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+2
         ; scaled_5 <= 56644
         mov     b, r5
@@ -152,12 +152,12 @@ _oef239_fe_scale:
         ; low_step_5 <= 238
         movc    a, @a+dptr
         ; reduced_4 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+3
         ; scaled_6 <= 56644
         mov     b, r5
@@ -165,12 +165,12 @@ _oef239_fe_scale:
         ; low_step_6 <= 238
         movc    a, @a+dptr
         ; reduced_5 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+4
         ; scaled_7 <= 56644
         mov     b, r5
@@ -178,12 +178,12 @@ _oef239_fe_scale:
         ; low_step_7 <= 238
         movc    a, @a+dptr
         ; reduced_6 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+5
         ; scaled_8 <= 56644
         mov     b, r5
@@ -191,12 +191,12 @@ _oef239_fe_scale:
         ; low_step_8 <= 238
         movc    a, @a+dptr
         ; reduced_7 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+6
         ; scaled_9 <= 56644
         mov     b, r5
@@ -204,12 +204,12 @@ _oef239_fe_scale:
         ; low_step_9 <= 238
         movc    a, @a+dptr
         ; reduced_8 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+7
         ; scaled_10 <= 56644
         mov     b, r5
@@ -217,12 +217,12 @@ _oef239_fe_scale:
         ; low_step_10 <= 238
         movc    a, @a+dptr
         ; reduced_9 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+8
         ; scaled_11 <= 56644
         mov     b, r5
@@ -230,12 +230,12 @@ _oef239_fe_scale:
         ; low_step_11 <= 238
         movc    a, @a+dptr
         ; reduced_10 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+9
         ; scaled_12 <= 56644
         mov     b, r5
@@ -243,12 +243,12 @@ _oef239_fe_scale:
         ; low_step_12 <= 238
         movc    a, @a+dptr
         ; reduced_11 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+10
         ; scaled_13 <= 56644
         mov     b, r5
@@ -256,12 +256,12 @@ _oef239_fe_scale:
         ; low_step_13 <= 238
         movc    a, @a+dptr
         ; reduced_12 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+11
         ; scaled_14 <= 56644
         mov     b, r5
@@ -269,12 +269,12 @@ _oef239_fe_scale:
         ; low_step_14 <= 238
         movc    a, @a+dptr
         ; reduced_13 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+12
         ; scaled_15 <= 56644
         mov     b, r5
@@ -282,12 +282,12 @@ _oef239_fe_scale:
         ; low_step_15 <= 238
         movc    a, @a+dptr
         ; reduced_14 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, scratch+13
         ; scaled_16 <= 56644
         mov     b, r5
@@ -295,12 +295,12 @@ _oef239_fe_scale:
         ; low_step_16 <= 238
         movc    a, @a+dptr
         ; reduced_15 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, r7
         ; scaled_17 <= 56644
         mov     b, r5
@@ -308,12 +308,12 @@ _oef239_fe_scale:
         ; low_step_17 <= 238
         movc    a, @a+dptr
         ; reduced_16 <= 238
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         xch     a, r6
         ; scaled_18 <= 56644
         mov     b, r5
@@ -372,12 +372,12 @@ _oef239_fe_scale:
         movx    @dptr, a
         ; reduced_17 <= 238
         mov     a, r4
-        clr     c
-        subb    a, b
+        add     a, #0x11
+        add     a, b
         mov     r2, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        orl     a, #0xef
+        addc    a, r2
         inc     dptr
         movx    @dptr, a
         ret

@@ -5,7 +5,7 @@
 ; r = a^2
 ; Elements, in and out, hold 17 coefficients below p, each times 50 mod p.
 ;
-; 1757 machine cycles, 2498 bytes. Needs register bank 0, and keeps no register.
+; 1676 machine cycles, 2391 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_fe_sqr
@@ -14,7 +14,7 @@
         .globl  _oef239_fe_sqr_PARM_2
         .globl  _oef239_squares
         .globl  _oef239_steps
-        .globl  _oef239_squares_times_4
+        .globl  _oef239_doubles
 
         .area   REG_BANK_0 (REL,OVR,DATA)
         .ds     8
@@ -23,7 +23,7 @@
 _oef239_fe_sqr_PARM_2:
         .ds     2
 scratch:
-        .ds     52
+        .ds     50
 
         .area   CSEG    (CODE)
 _oef239_fe_sqr:
@@ -99,12 +99,12 @@ _oef239_fe_sqr:
         movx    a, @dptr
         mov     scratch+16, a
         ; prefix[k] = 1 times the sum of S over the coefficients up to k
-        ; prefix0 <= 238
+        ; prefix0 <= 232
         mov     dptr, #_oef239_squares
         mov     a, scratch+0
         movc    a, @a+dptr
         mov     scratch+17, a
-        ; prefix1 <= 476
+        ; prefix1 <= 464
         mov     a, scratch+1
         movc    a, @a+dptr
         add     a, scratch+17
@@ -112,7 +112,7 @@ _oef239_fe_sqr:
         clr     a
         addc    a, #0x00
         mov     scratch+19, a
-        ; prefix2 <= 714
+        ; prefix2 <= 696
         mov     a, scratch+2
         movc    a, @a+dptr
         add     a, scratch+18
@@ -120,7 +120,7 @@ _oef239_fe_sqr:
         mov     a, scratch+19
         addc    a, #0x00
         mov     scratch+21, a
-        ; prefix3 <= 952
+        ; prefix3 <= 928
         mov     a, scratch+3
         movc    a, @a+dptr
         add     a, scratch+20
@@ -128,7 +128,7 @@ _oef239_fe_sqr:
         mov     a, scratch+21
         addc    a, #0x00
         mov     scratch+23, a
-        ; prefix4 <= 1190
+        ; prefix4 <= 1160
         mov     a, scratch+4
         movc    a, @a+dptr
         add     a, scratch+22
@@ -136,7 +136,7 @@ _oef239_fe_sqr:
         mov     a, scratch+23
         addc    a, #0x00
         mov     scratch+25, a
-        ; prefix5 <= 1428
+        ; prefix5 <= 1392
         mov     a, scratch+5
         movc    a, @a+dptr
         add     a, scratch+24
@@ -144,7 +144,7 @@ _oef239_fe_sqr:
         mov     a, scratch+25
         addc    a, #0x00
         mov     scratch+27, a
-        ; prefix6 <= 1666
+        ; prefix6 <= 1624
         mov     a, scratch+6
         movc    a, @a+dptr
         add     a, scratch+26
@@ -152,7 +152,7 @@ _oef239_fe_sqr:
         mov     a, scratch+27
         addc    a, #0x00
         mov     scratch+29, a
-        ; prefix7 <= 1904
+        ; prefix7 <= 1856
         mov     a, scratch+7
         movc    a, @a+dptr
         add     a, scratch+28
@@ -160,7 +160,7 @@ _oef239_fe_sqr:
         mov     a, scratch+29
         addc    a, #0x00
         mov     scratch+31, a
-        ; prefix8 <= 2142
+        ; prefix8 <= 2088
         mov     a, scratch+8
         movc    a, @a+dptr
         add     a, scratch+30
@@ -168,7 +168,7 @@ _oef239_fe_sqr:
         mov     a, scratch+31
         addc    a, #0x00
         mov     scratch+33, a
-        ; prefix9 <= 2380
+        ; prefix9 <= 2320
         mov     a, scratch+9
         movc    a, @a+dptr
         add     a, scratch+32
@@ -176,7 +176,7 @@ _oef239_fe_sqr:
         mov     a, scratch+33
         addc    a, #0x00
         mov     scratch+35, a
-        ; prefix10 <= 2618
+        ; prefix10 <= 2552
         mov     a, scratch+10
         movc    a, @a+dptr
         add     a, scratch+34
@@ -184,7 +184,7 @@ _oef239_fe_sqr:
         mov     a, scratch+35
         addc    a, #0x00
         mov     scratch+37, a
-        ; prefix11 <= 2856
+        ; prefix11 <= 2784
         mov     a, scratch+11
         movc    a, @a+dptr
         add     a, scratch+36
@@ -192,7 +192,7 @@ _oef239_fe_sqr:
         mov     a, scratch+37
         addc    a, #0x00
         mov     scratch+39, a
-        ; prefix12 <= 3094
+        ; prefix12 <= 3016
         mov     a, scratch+12
         movc    a, @a+dptr
         add     a, scratch+38
@@ -200,7 +200,7 @@ _oef239_fe_sqr:
         mov     a, scratch+39
         addc    a, #0x00
         mov     scratch+40, a
-        ; prefix13 <= 3332
+        ; prefix13 <= 3248
         mov     a, scratch+13
         movc    a, @a+dptr
         add     a, r7
@@ -208,7 +208,7 @@ _oef239_fe_sqr:
         mov     a, scratch+40
         addc    a, #0x00
         mov     scratch+42, a
-        ; prefix14 <= 3570
+        ; prefix14 <= 3480
         mov     a, scratch+14
         movc    a, @a+dptr
         add     a, scratch+41
@@ -216,7 +216,7 @@ _oef239_fe_sqr:
         mov     a, scratch+42
         addc    a, #0x00
         mov     scratch+43, a
-        ; prefix15 <= 3808
+        ; prefix15 <= 3712
         mov     a, scratch+15
         movc    a, @a+dptr
         add     a, r6
@@ -224,7 +224,7 @@ _oef239_fe_sqr:
         mov     a, scratch+43
         addc    a, #0x00
         mov     scratch+45, a
-        ; prefix16 <= 4046
+        ; prefix16 <= 3944
         mov     a, scratch+16
         movc    a, @a+dptr
         add     a, scratch+44
@@ -237,28 +237,23 @@ _oef239_fe_sqr:
         mov     dptr, #_oef239_steps
         mov     a, r5
         movc    a, @a+dptr
-        ; reduced <= 238
-        clr     c
-        subb    a, scratch+46
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        ; scaled <= 9282
-        mov     b, #0x27
+        ; stepped <= 253
+        add     a, scratch+46
+        ; scaled <= 35167
+        mov     b, #0x8b
         mul     ab
         ; low_step_2 <= 238
         movc    a, @a+dptr
-        ; reduced_2 <= 238
-        clr     c
-        subb    a, b
+        ; reduced <= 238
+        add     a, #0x11
+        add     a, b
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
+        orl     a, #0xef
+        addc    a, r4
         mov     scratch+47, a
         ; The diagonal: S(a) for its half, and S(a) more since the prefixes count it as a debt
-        ; sum0 <= 476
+        ; sum0 <= 464
         mov     dptr, #(_oef239_squares+512)
         mov     a, scratch+0
         movc    a, @a+dptr
@@ -267,1513 +262,1421 @@ _oef239_fe_sqr:
         clr     a
         addc    a, #0x00
         mov     scratch+48, a
-        ; sum2 <= 952
+        ; sum2 <= 928
         mov     a, scratch+1
         movc    a, @a+dptr
         add     a, scratch+20
         xch     a, scratch+21
         addc    a, #0x00
-        mov     scratch+20, a
-        ; sum4 <= 1428
+        mov     r4, a
+        ; sum4 <= 1392
         mov     a, scratch+2
         movc    a, @a+dptr
         add     a, scratch+24
         xch     a, scratch+25
         addc    a, #0x00
-        mov     scratch+24, a
-        ; sum6 <= 1904
+        mov     scratch+20, a
+        ; sum6 <= 1856
         mov     a, scratch+3
         movc    a, @a+dptr
         add     a, scratch+28
         xch     a, scratch+29
         addc    a, #0x00
-        mov     scratch+28, a
-        ; sum8 <= 2380
+        mov     scratch+24, a
+        ; sum8 <= 2320
         mov     a, scratch+4
         movc    a, @a+dptr
         add     a, scratch+32
         xch     a, scratch+33
         addc    a, #0x00
-        mov     scratch+32, a
-        ; sum10 <= 2856
+        mov     scratch+28, a
+        ; sum10 <= 2784
         mov     a, scratch+5
         movc    a, @a+dptr
         add     a, scratch+36
         xch     a, scratch+37
         addc    a, #0x00
-        mov     scratch+36, a
-        ; sum12 <= 3332
+        mov     scratch+32, a
+        ; sum12 <= 3248
         mov     a, scratch+6
         movc    a, @a+dptr
         add     a, r7
         xch     a, scratch+40
         addc    a, #0x00
-        mov     scratch+49, a
-        ; sum14 <= 3808
+        mov     scratch+36, a
+        ; sum14 <= 3712
         mov     a, scratch+7
         movc    a, @a+dptr
         add     a, r6
         xch     a, scratch+43
         addc    a, #0x00
-        mov     scratch+50, a
-        ; sum16 <= 4284
+        mov     scratch+49, a
+        ; sum16 <= 4176
         mov     a, scratch+8
         movc    a, @a+dptr
         add     a, r5
         xch     a, scratch+46
         addc    a, #0x00
-        mov     scratch+51, a
-        ; sum1 <= 714
-        mov     dptr, #_oef239_squares_times_4
-        mov     a, scratch+9
+        xch     a, scratch+0
+        ; Row 0: sum[0 + j] gains S(a[0] + a[j])
+        ; sum1 <= 696
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+1
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+19
         addc    a, #0x00
         mov     scratch+18, a
-        ; sum3 <= 1190
-        mov     a, scratch+10
+        ; sum2_2 <= 1160
+        mov     a, scratch+2
+        movc    a, @a+dptr
+        add     a, scratch+21
+        xch     a, r4
+        addc    a, #0x00
+        mov     scratch+21, a
+        ; sum3 <= 1160
+        mov     a, scratch+3
         movc    a, @a+dptr
         add     a, scratch+22
         xch     a, scratch+23
         addc    a, #0x00
-        mov     r4, a
-        ; sum5 <= 1666
-        mov     a, scratch+11
+        mov     r5, a
+        ; sum4_2 <= 1624
+        mov     a, scratch+4
+        movc    a, @a+dptr
+        add     a, scratch+25
+        xch     a, scratch+20
+        addc    a, #0x00
+        mov     r6, a
+        ; sum5 <= 1624
+        mov     a, scratch+5
         movc    a, @a+dptr
         add     a, scratch+26
         xch     a, scratch+27
         addc    a, #0x00
-        mov     r5, a
-        ; sum7 <= 2142
-        mov     a, scratch+12
+        mov     r7, a
+        ; sum6_2 <= 2088
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+29
+        xch     a, scratch+24
+        addc    a, #0x00
+        mov     scratch+22, a
+        ; sum7 <= 2088
+        mov     a, scratch+7
         movc    a, @a+dptr
         add     a, scratch+30
         xch     a, scratch+31
         addc    a, #0x00
-        mov     r6, a
-        ; sum9 <= 2618
-        mov     a, scratch+13
+        mov     scratch+25, a
+        ; sum8_2 <= 2552
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+33
+        xch     a, scratch+28
+        addc    a, #0x00
+        mov     scratch+26, a
+        ; sum9 <= 2552
+        mov     a, scratch+9
         movc    a, @a+dptr
         add     a, scratch+34
         xch     a, scratch+35
         addc    a, #0x00
-        mov     r7, a
-        ; sum11 <= 3094
-        mov     a, scratch+14
+        mov     scratch+29, a
+        ; sum10_2 <= 3016
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+37
+        xch     a, scratch+32
+        addc    a, #0x00
+        mov     scratch+30, a
+        ; sum11 <= 3016
+        mov     a, scratch+11
         movc    a, @a+dptr
         add     a, scratch+38
         xch     a, scratch+39
         addc    a, #0x00
-        mov     scratch+22, a
-        ; sum13 <= 3570
-        mov     a, scratch+15
+        mov     scratch+33, a
+        ; sum12_2 <= 3480
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+40
+        xch     a, scratch+36
+        addc    a, #0x00
+        mov     scratch+34, a
+        ; sum13 <= 3480
+        mov     a, scratch+13
         movc    a, @a+dptr
         add     a, scratch+41
         xch     a, scratch+42
         addc    a, #0x00
-        mov     scratch+26, a
-        ; sum15 <= 4046
-        mov     a, scratch+16
-        movc    a, @a+dptr
-        add     a, scratch+44
-        xch     a, scratch+45
-        addc    a, #0x00
-        xch     a, scratch+0
-        ; Row 0: sum[0 + j] gains S(a[0] + a[j])
-        ; sum1_2 <= 952
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+1
-        movc    a, @a+dptr
-        add     a, scratch+19
-        xch     a, scratch+18
-        addc    a, #0x00
-        mov     scratch+19, a
-        ; sum2_2 <= 1190
-        mov     a, scratch+2
-        movc    a, @a+dptr
-        add     a, scratch+21
-        xch     a, scratch+20
-        addc    a, #0x00
-        mov     scratch+21, a
-        ; sum3_2 <= 1428
-        mov     a, scratch+3
-        movc    a, @a+dptr
-        add     a, scratch+23
-        xch     a, r4
-        addc    a, #0x00
-        mov     scratch+23, a
-        ; sum4_2 <= 1666
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+24
-        addc    a, #0x00
-        mov     scratch+25, a
-        ; sum5_2 <= 1904
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, scratch+27
-        xch     a, r5
-        addc    a, #0x00
-        mov     scratch+27, a
-        ; sum6_2 <= 2142
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, scratch+29
-        xch     a, scratch+28
-        addc    a, #0x00
-        mov     scratch+29, a
-        ; sum7_2 <= 2380
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+31
-        xch     a, r6
-        addc    a, #0x00
-        mov     scratch+30, a
-        ; sum8_2 <= 2618
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+33
-        xch     a, scratch+32
-        addc    a, #0x00
-        mov     scratch+31, a
-        ; sum9_2 <= 2856
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+35
-        xch     a, r7
-        addc    a, #0x00
-        mov     scratch+33, a
-        ; sum10_2 <= 3094
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+37
-        xch     a, scratch+36
-        addc    a, #0x00
-        mov     scratch+34, a
-        ; sum11_2 <= 3332
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+39
-        xch     a, scratch+22
-        addc    a, #0x00
-        mov     scratch+35, a
-        ; sum12_2 <= 3570
-        mov     a, scratch+12
-        movc    a, @a+dptr
-        add     a, scratch+40
-        xch     a, scratch+49
-        addc    a, #0x00
         mov     scratch+37, a
-        ; sum13_2 <= 3808
-        mov     a, scratch+13
-        movc    a, @a+dptr
-        add     a, scratch+42
-        xch     a, scratch+26
-        addc    a, #0x00
-        mov     scratch+38, a
-        ; sum14_2 <= 4046
+        ; sum14_2 <= 3944
         mov     a, scratch+14
         movc    a, @a+dptr
         add     a, scratch+43
-        xch     a, scratch+50
+        xch     a, scratch+49
         addc    a, #0x00
-        mov     scratch+39, a
-        ; sum15_2 <= 4284
+        mov     scratch+38, a
+        ; sum15 <= 3944
         mov     a, scratch+15
         movc    a, @a+dptr
-        add     a, scratch+45
-        xch     a, scratch+0
+        add     a, scratch+44
+        xch     a, scratch+45
         addc    a, #0x00
         mov     scratch+40, a
-        ; sum16_2 <= 4522
+        ; sum16_2 <= 4408
         mov     a, scratch+16
         movc    a, @a+dptr
         add     a, scratch+46
-        xch     a, scratch+51
-        addc    a, #0x00
-        mov     scratch+41, a
-        ; Row 1: sum[1 + j] gains S(a[1] + a[j])
-        ; sum3_3 <= 1666
-        mov     a, scratch+1
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+2
-        movc    a, @a+dptr
-        add     a, r4
-        xch     a, scratch+23
-        addc    a, #0x00
-        mov     scratch+42, a
-        ; sum4_3 <= 1904
-        mov     a, scratch+3
-        movc    a, @a+dptr
-        add     a, scratch+24
-        xch     a, scratch+25
-        addc    a, #0x00
-        mov     scratch+24, a
-        ; sum5_3 <= 2142
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, r5
-        xch     a, scratch+27
-        addc    a, #0x00
-        mov     scratch+43, a
-        ; sum6_3 <= 2380
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, scratch+28
-        xch     a, scratch+29
-        addc    a, #0x00
-        mov     scratch+28, a
-        ; sum7_3 <= 2618
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, r6
-        xch     a, scratch+30
-        addc    a, #0x00
-        mov     r4, a
-        ; sum8_3 <= 2856
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+32
-        xch     a, scratch+31
-        addc    a, #0x00
-        mov     r5, a
-        ; sum9_3 <= 3094
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, r7
-        xch     a, scratch+33
-        addc    a, #0x00
-        mov     scratch+32, a
-        ; sum10_3 <= 3332
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+36
-        xch     a, scratch+34
-        addc    a, #0x00
-        mov     scratch+36, a
-        ; sum11_3 <= 3570
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+22
-        xch     a, scratch+35
-        addc    a, #0x00
-        mov     scratch+22, a
-        ; sum12_3 <= 3808
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+49
-        xch     a, scratch+37
-        addc    a, #0x00
-        mov     scratch+44, a
-        ; sum13_3 <= 4046
-        mov     a, scratch+12
-        movc    a, @a+dptr
-        add     a, scratch+26
-        xch     a, scratch+38
-        addc    a, #0x00
-        mov     scratch+26, a
-        ; sum14_3 <= 4284
-        mov     a, scratch+13
-        movc    a, @a+dptr
-        add     a, scratch+50
-        xch     a, scratch+39
-        addc    a, #0x00
-        mov     scratch+45, a
-        ; sum15_3 <= 4522
-        mov     a, scratch+14
-        movc    a, @a+dptr
-        add     a, scratch+0
-        xch     a, scratch+40
-        addc    a, #0x00
-        mov     scratch+0, a
-        ; sum16_3 <= 4760
-        mov     a, scratch+15
-        movc    a, @a+dptr
-        add     a, scratch+51
-        xch     a, scratch+41
-        addc    a, #0x00
-        mov     scratch+46, a
-        ; Row 2: sum[2 + j] gains S(a[2] + a[j])
-        ; sum5_4 <= 2380
-        mov     a, scratch+2
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+3
-        movc    a, @a+dptr
-        add     a, scratch+27
-        xch     a, scratch+43
-        addc    a, #0x00
-        mov     scratch+27, a
-        ; sum6_4 <= 2618
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, scratch+29
-        xch     a, scratch+28
-        addc    a, #0x00
-        mov     scratch+29, a
-        ; sum7_4 <= 2856
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, scratch+30
-        xch     a, r4
-        addc    a, #0x00
-        mov     scratch+30, a
-        ; sum8_4 <= 3094
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, scratch+31
-        xch     a, r5
-        addc    a, #0x00
-        mov     scratch+31, a
-        ; sum9_4 <= 3332
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+33
-        xch     a, scratch+32
-        addc    a, #0x00
-        mov     r6, a
-        ; sum10_4 <= 3570
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+34
-        xch     a, scratch+36
-        addc    a, #0x00
-        mov     r7, a
-        ; sum11_4 <= 3808
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+35
-        xch     a, scratch+22
-        addc    a, #0x00
-        mov     scratch+33, a
-        ; sum12_4 <= 4046
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+37
-        xch     a, scratch+44
-        addc    a, #0x00
-        mov     scratch+34, a
-        ; sum13_4 <= 4284
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+38
-        xch     a, scratch+26
-        addc    a, #0x00
-        mov     scratch+35, a
-        ; sum14_4 <= 4522
-        mov     a, scratch+12
-        movc    a, @a+dptr
-        add     a, scratch+39
-        xch     a, scratch+45
-        addc    a, #0x00
-        mov     scratch+37, a
-        ; sum15_4 <= 4760
-        mov     a, scratch+13
-        movc    a, @a+dptr
-        add     a, scratch+40
         xch     a, scratch+0
         addc    a, #0x00
-        mov     scratch+38, a
-        ; sum16_4 <= 4998
-        mov     a, scratch+14
-        movc    a, @a+dptr
-        add     a, scratch+41
-        xch     a, scratch+46
-        addc    a, #0x00
-        mov     scratch+39, a
-        ; Row 3: sum[3 + j] gains S(a[3] + a[j])
-        ; sum7_5 <= 3094
-        mov     a, scratch+3
+        mov     scratch+41, a
+        ; Row 16: sum[16 + j] gains S(a[16] + a[j])
+        ; sum15_2 <= 4176
+        mov     a, scratch+16
         add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, r4
-        xch     a, scratch+30
-        addc    a, #0x00
-        mov     scratch+40, a
-        ; sum8_5 <= 3332
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, r5
-        xch     a, scratch+31
-        addc    a, #0x00
-        mov     scratch+41, a
-        ; sum9_5 <= 3570
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, scratch+32
-        xch     a, r6
-        addc    a, #0x00
-        mov     scratch+32, a
-        ; sum10_5 <= 3808
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+36
-        xch     a, r7
-        addc    a, #0x00
-        mov     scratch+36, a
-        ; sum11_5 <= 4046
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+22
-        xch     a, scratch+33
-        addc    a, #0x00
-        mov     r4, a
-        ; sum12_5 <= 4284
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+44
-        xch     a, scratch+34
-        addc    a, #0x00
-        mov     r5, a
-        ; sum13_5 <= 4522
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+26
-        xch     a, scratch+35
-        addc    a, #0x00
-        mov     scratch+22, a
-        ; sum14_5 <= 4760
-        mov     a, scratch+11
+        mov     a, scratch+16
         movc    a, @a+dptr
         add     a, scratch+45
-        xch     a, scratch+37
+        xch     a, scratch+40
         addc    a, #0x00
-        mov     scratch+26, a
-        ; sum15_5 <= 4998
-        mov     a, scratch+12
-        movc    a, @a+dptr
-        add     a, scratch+0
-        xch     a, scratch+38
-        addc    a, #0x00
-        mov     scratch+0, a
-        ; sum16_5 <= 5236
-        mov     a, scratch+13
-        movc    a, @a+dptr
-        add     a, scratch+46
-        xch     a, scratch+39
-        addc    a, #0x00
-        mov     scratch+44, a
-        ; Row 4: sum[4 + j] gains S(a[4] + a[j])
-        ; sum9_6 <= 3808
-        mov     a, scratch+4
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, r6
-        xch     a, scratch+32
-        addc    a, #0x00
-        mov     scratch+45, a
-        ; sum10_6 <= 4046
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, r7
-        xch     a, scratch+36
-        addc    a, #0x00
-        mov     scratch+46, a
-        ; sum11_6 <= 4284
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+33
-        xch     a, r4
-        addc    a, #0x00
-        mov     scratch+33, a
-        ; sum12_6 <= 4522
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+34
-        xch     a, r5
-        addc    a, #0x00
-        mov     scratch+34, a
-        ; sum13_6 <= 4760
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+35
-        xch     a, scratch+22
-        addc    a, #0x00
-        mov     r6, a
-        ; sum14_6 <= 4998
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+37
-        xch     a, scratch+26
-        addc    a, #0x00
-        mov     r7, a
-        ; sum15_6 <= 5236
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+38
-        xch     a, scratch+0
-        addc    a, #0x00
-        mov     scratch+35, a
-        ; sum16_6 <= 5474
-        mov     a, scratch+12
-        movc    a, @a+dptr
-        add     a, scratch+39
-        xch     a, scratch+44
-        addc    a, #0x00
-        mov     scratch+37, a
-        ; Row 5: sum[5 + j] gains S(a[5] + a[j])
-        ; sum11_7 <= 4522
-        mov     a, scratch+5
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, r4
-        xch     a, scratch+33
-        addc    a, #0x00
-        mov     scratch+38, a
-        ; sum12_7 <= 4760
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, r5
-        xch     a, scratch+34
-        addc    a, #0x00
-        mov     scratch+39, a
-        ; sum13_7 <= 4998
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+22
-        xch     a, r6
-        addc    a, #0x00
-        mov     scratch+22, a
-        ; sum14_7 <= 5236
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+26
-        xch     a, r7
-        addc    a, #0x00
-        mov     scratch+26, a
-        ; sum15_7 <= 5474
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+0
-        xch     a, scratch+35
-        addc    a, #0x00
-        mov     r4, a
-        ; sum16_7 <= 5712
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+44
-        xch     a, scratch+37
-        addc    a, #0x00
-        mov     r5, a
-        ; Row 6: sum[6 + j] gains S(a[6] + a[j])
-        ; sum13_8 <= 5236
-        mov     a, scratch+6
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, r6
-        xch     a, scratch+22
-        addc    a, #0x00
-        mov     scratch+0, a
-        ; sum14_8 <= 5474
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, r7
-        xch     a, scratch+26
-        addc    a, #0x00
-        mov     scratch+44, a
-        ; sum15_8 <= 5712
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+35
-        xch     a, r4
-        addc    a, #0x00
-        mov     scratch+35, a
-        ; sum16_8 <= 5950
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+37
-        xch     a, r5
-        addc    a, #0x00
-        mov     scratch+37, a
-        ; Row 7: sum[7 + j] gains S(a[7] + a[j])
-        ; sum15_9 <= 5950
-        mov     a, scratch+7
-        add     a, #<_oef239_squares
-        mov     dpl, a
-        clr     a
-        addc    a, #>_oef239_squares
-        mov     dph, a
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, r4
-        xch     a, scratch+35
-        addc    a, #0x00
-        mov     scratch+49, a
-        ; sum16_9 <= 6188
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, r5
-        xch     a, scratch+37
-        addc    a, #0x00
-        mov     scratch+50, a
-        ; Row 9: sum[9 + j] gains S(a[9] + a[j])
-        ; sum0_2 <= 714
-        mov     a, scratch+9
-        add     a, #<(_oef239_squares+512)
-        mov     dpl, a
-        clr     a
-        addc    a, #>(_oef239_squares+512)
-        mov     dph, a
-        mov     a, scratch+8
+        mov     scratch+16, a
+        ; sum0_2 <= 696
+        inc     dph
+        inc     dph
+        mov     a, scratch+1
         movc    a, @a+dptr
         add     a, scratch+17
         xch     a, scratch+48
         addc    a, #0x00
-        mov     r4, a
-        ; Row 10: sum[10 + j] gains S(a[10] + a[j])
-        ; sum0_3 <= 952
-        mov     a, scratch+10
-        add     a, #<(_oef239_squares+512)
-        mov     dpl, a
-        clr     a
-        addc    a, #>(_oef239_squares+512)
-        mov     dph, a
+        mov     scratch+17, a
+        ; sum1_2 <= 928
+        mov     a, scratch+2
+        movc    a, @a+dptr
+        add     a, scratch+19
+        xch     a, scratch+18
+        addc    a, #0x00
+        mov     scratch+19, a
+        ; sum2_3 <= 1392
+        mov     a, scratch+3
+        movc    a, @a+dptr
+        add     a, r4
+        xch     a, scratch+21
+        addc    a, #0x00
+        mov     scratch+43, a
+        ; sum3_2 <= 1392
+        mov     a, scratch+4
+        movc    a, @a+dptr
+        add     a, scratch+23
+        xch     a, r5
+        addc    a, #0x00
+        mov     scratch+23, a
+        ; sum4_3 <= 1856
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, scratch+20
+        xch     a, r6
+        addc    a, #0x00
+        mov     scratch+20, a
+        ; sum5_2 <= 1856
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+27
+        xch     a, r7
+        addc    a, #0x00
+        mov     scratch+27, a
+        ; sum6_3 <= 2320
         mov     a, scratch+7
         movc    a, @a+dptr
-        add     a, scratch+48
-        xch     a, r4
+        add     a, scratch+24
+        xch     a, scratch+22
+        addc    a, #0x00
+        mov     scratch+24, a
+        ; sum7_2 <= 2320
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+31
+        xch     a, scratch+25
+        addc    a, #0x00
+        mov     scratch+31, a
+        ; sum8_3 <= 2784
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+28
+        xch     a, scratch+26
+        addc    a, #0x00
+        mov     scratch+28, a
+        ; sum9_2 <= 2784
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+35
+        xch     a, scratch+29
+        addc    a, #0x00
+        mov     scratch+35, a
+        ; sum10_3 <= 3248
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+32
+        xch     a, scratch+30
+        addc    a, #0x00
+        mov     scratch+32, a
+        ; sum11_2 <= 3248
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+39
+        xch     a, scratch+33
+        addc    a, #0x00
+        mov     scratch+39, a
+        ; sum12_3 <= 3712
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, scratch+36
+        xch     a, scratch+34
+        addc    a, #0x00
+        mov     scratch+36, a
+        ; sum13_2 <= 3712
+        mov     a, scratch+14
+        movc    a, @a+dptr
+        add     a, scratch+42
+        xch     a, scratch+37
+        addc    a, #0x00
+        mov     r4, a
+        ; sum14_3 <= 4176
+        mov     a, scratch+15
+        movc    a, @a+dptr
+        add     a, scratch+49
+        xch     a, scratch+38
+        addc    a, #0x00
+        xch     a, scratch+1
+        ; Row 1: sum[1 + j] gains S(a[1] + a[j])
+        ; sum3_3 <= 1624
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+2
+        movc    a, @a+dptr
+        add     a, r5
+        xch     a, scratch+23
+        addc    a, #0x00
+        mov     scratch+42, a
+        ; sum4_4 <= 2088
+        mov     a, scratch+3
+        movc    a, @a+dptr
+        add     a, r6
+        xch     a, scratch+20
+        addc    a, #0x00
+        mov     scratch+44, a
+        ; sum5_3 <= 2088
+        mov     a, scratch+4
+        movc    a, @a+dptr
+        add     a, r7
+        xch     a, scratch+27
         addc    a, #0x00
         mov     r5, a
-        ; sum1_3 <= 1190
+        ; sum6_4 <= 2552
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, scratch+22
+        xch     a, scratch+24
+        addc    a, #0x00
+        mov     r6, a
+        ; sum7_3 <= 2552
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+25
+        xch     a, scratch+31
+        addc    a, #0x00
+        mov     r7, a
+        ; sum8_4 <= 3016
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+26
+        xch     a, scratch+28
+        addc    a, #0x00
+        mov     scratch+22, a
+        ; sum9_3 <= 3016
         mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+29
+        xch     a, scratch+35
+        addc    a, #0x00
+        mov     scratch+25, a
+        ; sum10_4 <= 3480
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+30
+        xch     a, scratch+32
+        addc    a, #0x00
+        mov     scratch+26, a
+        ; sum11_3 <= 3480
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+33
+        xch     a, scratch+39
+        addc    a, #0x00
+        mov     scratch+29, a
+        ; sum12_4 <= 3944
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+34
+        xch     a, scratch+36
+        addc    a, #0x00
+        mov     scratch+30, a
+        ; sum13_3 <= 3944
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+37
+        xch     a, r4
+        addc    a, #0x00
+        mov     scratch+33, a
+        ; sum14_4 <= 4408
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, scratch+38
+        xch     a, scratch+1
+        addc    a, #0x00
+        mov     scratch+34, a
+        ; sum15_3 <= 4408
+        mov     a, scratch+14
+        movc    a, @a+dptr
+        add     a, scratch+40
+        xch     a, scratch+16
+        addc    a, #0x00
+        mov     scratch+37, a
+        ; sum16_3 <= 4640
+        mov     a, scratch+15
+        movc    a, @a+dptr
+        add     a, scratch+0
+        xch     a, scratch+41
+        addc    a, #0x00
+        mov     scratch+0, a
+        ; Row 15: sum[15 + j] gains S(a[15] + a[j])
+        ; sum13_4 <= 4176
+        mov     a, scratch+15
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+15
+        movc    a, @a+dptr
+        add     a, r4
+        xch     a, scratch+33
+        addc    a, #0x00
+        mov     scratch+15, a
+        ; sum0_3 <= 928
+        inc     dph
+        inc     dph
+        mov     a, scratch+2
+        movc    a, @a+dptr
+        add     a, scratch+48
+        xch     a, scratch+17
+        addc    a, #0x00
+        mov     scratch+38, a
+        ; sum1_3 <= 1160
+        mov     a, scratch+3
         movc    a, @a+dptr
         add     a, scratch+18
         xch     a, scratch+19
         addc    a, #0x00
-        mov     r6, a
-        ; sum2_3 <= 1428
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+20
-        xch     a, scratch+21
-        addc    a, #0x00
-        mov     r7, a
-        ; Row 11: sum[11 + j] gains S(a[11] + a[j])
-        ; sum0_4 <= 1190
-        mov     a, scratch+11
-        add     a, #<(_oef239_squares+512)
-        mov     dpl, a
-        clr     a
-        addc    a, #>(_oef239_squares+512)
-        mov     dph, a
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, r4
-        xch     a, r5
-        addc    a, #0x00
-        mov     r4, a
-        ; sum1_4 <= 1428
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+19
-        xch     a, r6
-        addc    a, #0x00
-        mov     scratch+17, a
-        ; sum2_4 <= 1666
-        mov     a, scratch+8
+        mov     scratch+18, a
+        ; sum2_4 <= 1624
+        mov     a, scratch+4
         movc    a, @a+dptr
         add     a, scratch+21
-        xch     a, r7
+        xch     a, scratch+43
         addc    a, #0x00
-        mov     scratch+18, a
-        ; sum3_4 <= 1904
-        mov     a, scratch+9
+        mov     scratch+21, a
+        ; sum3_4 <= 1856
+        mov     a, scratch+5
         movc    a, @a+dptr
         add     a, scratch+23
         xch     a, scratch+42
         addc    a, #0x00
-        mov     scratch+19, a
-        ; sum4_4 <= 2142
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+24
-        addc    a, #0x00
-        mov     scratch+20, a
-        ; Row 12: sum[12 + j] gains S(a[12] + a[j])
-        ; sum0_5 <= 1428
-        mov     a, scratch+12
-        add     a, #<(_oef239_squares+512)
-        mov     dpl, a
-        clr     a
-        addc    a, #>(_oef239_squares+512)
-        mov     dph, a
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, r5
-        xch     a, r4
-        addc    a, #0x00
-        mov     r5, a
-        ; sum1_5 <= 1666
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, r6
-        xch     a, scratch+17
-        addc    a, #0x00
-        mov     r6, a
-        ; sum2_5 <= 1904
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, r7
-        xch     a, scratch+18
-        addc    a, #0x00
-        mov     r7, a
-        ; sum3_5 <= 2142
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+42
-        xch     a, scratch+19
-        addc    a, #0x00
-        mov     scratch+21, a
-        ; sum4_5 <= 2380
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+24
-        xch     a, scratch+20
-        addc    a, #0x00
         mov     scratch+23, a
-        ; sum5_5 <= 2618
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+43
-        xch     a, scratch+27
-        addc    a, #0x00
-        mov     scratch+24, a
-        ; sum6_5 <= 2856
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+28
-        xch     a, scratch+29
-        addc    a, #0x00
-        mov     scratch+25, a
-        ; Row 13: sum[13 + j] gains S(a[13] + a[j])
-        ; sum0_6 <= 1666
-        mov     a, scratch+13
-        add     a, #<(_oef239_squares+512)
-        mov     dpl, a
-        clr     a
-        addc    a, #>(_oef239_squares+512)
-        mov     dph, a
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, r4
-        xch     a, r5
-        addc    a, #0x00
-        mov     r4, a
-        ; sum1_6 <= 1904
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, scratch+17
-        xch     a, r6
-        addc    a, #0x00
-        mov     scratch+17, a
-        ; sum2_6 <= 2142
+        ; sum4_5 <= 2320
         mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, scratch+18
-        xch     a, r7
-        addc    a, #0x00
-        mov     scratch+18, a
-        ; sum3_6 <= 2380
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+19
-        xch     a, scratch+21
-        addc    a, #0x00
-        mov     scratch+19, a
-        ; sum4_6 <= 2618
-        mov     a, scratch+8
         movc    a, @a+dptr
         add     a, scratch+20
-        xch     a, scratch+23
+        xch     a, scratch+44
         addc    a, #0x00
         mov     scratch+20, a
-        ; sum5_6 <= 2856
-        mov     a, scratch+9
+        ; sum5_4 <= 2320
+        mov     a, scratch+7
         movc    a, @a+dptr
         add     a, scratch+27
-        xch     a, scratch+24
+        xch     a, r5
         addc    a, #0x00
         mov     scratch+27, a
-        ; sum6_6 <= 3094
-        mov     a, scratch+10
+        ; sum6_5 <= 2784
+        mov     a, scratch+8
         movc    a, @a+dptr
-        add     a, scratch+29
-        xch     a, scratch+25
+        add     a, scratch+24
+        xch     a, r6
         addc    a, #0x00
-        mov     scratch+28, a
-        ; sum7_6 <= 3332
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+30
-        xch     a, scratch+40
-        addc    a, #0x00
-        mov     scratch+29, a
-        ; sum8_6 <= 3570
-        mov     a, scratch+12
+        mov     scratch+24, a
+        ; sum7_4 <= 2784
+        mov     a, scratch+9
         movc    a, @a+dptr
         add     a, scratch+31
-        xch     a, scratch+41
+        xch     a, r7
+        addc    a, #0x00
+        mov     scratch+31, a
+        ; sum8_5 <= 3248
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+28
+        xch     a, scratch+22
+        addc    a, #0x00
+        mov     scratch+28, a
+        ; sum9_4 <= 3248
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+35
+        xch     a, scratch+25
+        addc    a, #0x00
+        mov     scratch+35, a
+        ; sum10_5 <= 3712
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+32
+        xch     a, scratch+26
+        addc    a, #0x00
+        mov     scratch+32, a
+        ; sum11_4 <= 3712
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, scratch+39
+        xch     a, scratch+29
+        addc    a, #0x00
+        mov     r4, a
+        ; sum12_5 <= 4176
+        mov     a, scratch+14
+        movc    a, @a+dptr
+        add     a, scratch+36
+        xch     a, scratch+30
+        addc    a, #0x00
+        xch     a, scratch+2
+        ; Row 2: sum[2 + j] gains S(a[2] + a[j])
+        ; sum5_5 <= 2552
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+3
+        movc    a, @a+dptr
+        add     a, r5
+        xch     a, scratch+27
+        addc    a, #0x00
+        mov     scratch+36, a
+        ; sum6_6 <= 3016
+        mov     a, scratch+4
+        movc    a, @a+dptr
+        add     a, r6
+        xch     a, scratch+24
+        addc    a, #0x00
+        mov     scratch+39, a
+        ; sum7_5 <= 3016
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, r7
+        xch     a, scratch+31
+        addc    a, #0x00
+        mov     r5, a
+        ; sum8_6 <= 3480
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+22
+        xch     a, scratch+28
+        addc    a, #0x00
+        mov     r6, a
+        ; sum9_5 <= 3480
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+25
+        xch     a, scratch+35
+        addc    a, #0x00
+        mov     r7, a
+        ; sum10_6 <= 3944
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+26
+        xch     a, scratch+32
+        addc    a, #0x00
+        mov     scratch+22, a
+        ; sum11_5 <= 3944
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+29
+        xch     a, r4
+        addc    a, #0x00
+        mov     scratch+25, a
+        ; sum12_6 <= 4408
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+30
+        xch     a, scratch+2
+        addc    a, #0x00
+        mov     scratch+26, a
+        ; sum13_5 <= 4408
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+33
+        xch     a, scratch+15
+        addc    a, #0x00
+        mov     scratch+29, a
+        ; sum14_5 <= 4640
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+1
+        xch     a, scratch+34
+        addc    a, #0x00
+        mov     scratch+1, a
+        ; sum15_4 <= 4640
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, scratch+16
+        xch     a, scratch+37
+        addc    a, #0x00
+        mov     scratch+16, a
+        ; sum16_4 <= 4872
+        mov     a, scratch+14
+        movc    a, @a+dptr
+        add     a, scratch+41
+        xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+30, a
         ; Row 14: sum[14 + j] gains S(a[14] + a[j])
-        ; sum0_7 <= 1904
+        ; sum11_6 <= 4176
         mov     a, scratch+14
-        add     a, #<(_oef239_squares+512)
+        add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
-        addc    a, #>(_oef239_squares+512)
+        addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+3
-        movc    a, @a+dptr
-        add     a, r5
-        xch     a, r4
-        addc    a, #0x00
-        mov     scratch+31, a
-        ; sum1_7 <= 2142
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, r6
-        xch     a, scratch+17
-        addc    a, #0x00
-        mov     scratch+42, a
-        ; sum2_7 <= 2380
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, r7
-        xch     a, scratch+18
-        addc    a, #0x00
-        mov     scratch+43, a
-        ; sum3_7 <= 2618
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, scratch+21
-        xch     a, scratch+19
-        addc    a, #0x00
-        mov     scratch+21, a
-        ; sum4_7 <= 2856
-        mov     a, scratch+7
-        movc    a, @a+dptr
-        add     a, scratch+23
-        xch     a, scratch+20
-        addc    a, #0x00
-        mov     scratch+23, a
-        ; sum5_7 <= 3094
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+24
-        xch     a, scratch+27
-        addc    a, #0x00
-        mov     scratch+24, a
-        ; sum6_7 <= 3332
-        mov     a, scratch+9
-        movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+28
-        addc    a, #0x00
-        mov     scratch+25, a
-        ; sum7_7 <= 3570
-        mov     a, scratch+10
-        movc    a, @a+dptr
-        add     a, scratch+40
-        xch     a, scratch+29
-        addc    a, #0x00
-        mov     scratch+40, a
-        ; sum8_7 <= 3808
-        mov     a, scratch+11
-        movc    a, @a+dptr
-        add     a, scratch+41
-        xch     a, scratch+30
-        addc    a, #0x00
-        mov     scratch+41, a
-        ; sum9_7 <= 4046
-        mov     a, scratch+12
-        movc    a, @a+dptr
-        add     a, scratch+32
-        xch     a, scratch+45
-        addc    a, #0x00
-        mov     scratch+32, a
-        ; sum10_7 <= 4284
-        mov     a, scratch+13
-        movc    a, @a+dptr
-        add     a, scratch+36
-        xch     a, scratch+46
-        addc    a, #0x00
-        mov     scratch+36, a
-        ; Row 15: sum[15 + j] gains S(a[15] + a[j])
-        ; sum0_8 <= 2142
-        mov     a, scratch+15
-        add     a, #<(_oef239_squares+512)
-        mov     dpl, a
-        clr     a
-        addc    a, #>(_oef239_squares+512)
-        mov     dph, a
-        mov     a, scratch+2
+        mov     a, scratch+14
         movc    a, @a+dptr
         add     a, r4
-        xch     a, scratch+31
+        xch     a, scratch+25
         addc    a, #0x00
-        mov     r4, a
-        ; sum1_8 <= 2380
+        mov     scratch+14, a
+        ; sum0_4 <= 1160
+        inc     dph
+        inc     dph
         mov     a, scratch+3
         movc    a, @a+dptr
         add     a, scratch+17
-        xch     a, scratch+42
-        addc    a, #0x00
-        mov     r5, a
-        ; sum2_8 <= 2618
-        mov     a, scratch+4
-        movc    a, @a+dptr
-        add     a, scratch+18
-        xch     a, scratch+43
-        addc    a, #0x00
-        mov     r6, a
-        ; sum3_8 <= 2856
-        mov     a, scratch+5
-        movc    a, @a+dptr
-        add     a, scratch+19
-        xch     a, scratch+21
-        addc    a, #0x00
-        mov     r7, a
-        ; sum4_8 <= 3094
-        mov     a, scratch+6
-        movc    a, @a+dptr
-        add     a, scratch+20
-        xch     a, scratch+23
+        xch     a, scratch+38
         addc    a, #0x00
         mov     scratch+17, a
-        ; sum5_8 <= 3332
-        mov     a, scratch+7
+        ; sum1_4 <= 1392
+        mov     a, scratch+4
         movc    a, @a+dptr
-        add     a, scratch+27
-        xch     a, scratch+24
-        addc    a, #0x00
-        mov     scratch+18, a
-        ; sum6_8 <= 3570
-        mov     a, scratch+8
-        movc    a, @a+dptr
-        add     a, scratch+28
-        xch     a, scratch+25
+        add     a, scratch+19
+        xch     a, scratch+18
         addc    a, #0x00
         mov     scratch+19, a
-        ; sum7_8 <= 3808
+        ; sum2_5 <= 1856
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, scratch+43
+        xch     a, scratch+21
+        addc    a, #0x00
+        mov     scratch+33, a
+        ; sum3_5 <= 2088
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+42
+        xch     a, scratch+23
+        addc    a, #0x00
+        mov     scratch+40, a
+        ; sum4_6 <= 2552
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+44
+        xch     a, scratch+20
+        addc    a, #0x00
+        mov     scratch+41, a
+        ; sum5_6 <= 2784
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+27
+        xch     a, scratch+36
+        addc    a, #0x00
+        mov     scratch+27, a
+        ; sum6_7 <= 3248
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+24
+        xch     a, scratch+39
+        addc    a, #0x00
+        mov     scratch+24, a
+        ; sum7_6 <= 3248
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+31
+        xch     a, r5
+        addc    a, #0x00
+        mov     scratch+31, a
+        ; sum8_7 <= 3712
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+28
+        xch     a, r6
+        addc    a, #0x00
+        mov     scratch+28, a
+        ; sum9_6 <= 3712
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+35
+        xch     a, r7
+        addc    a, #0x00
+        mov     r4, a
+        ; sum10_7 <= 4176
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, scratch+32
+        xch     a, scratch+22
+        addc    a, #0x00
+        xch     a, scratch+3
+        ; Row 3: sum[3 + j] gains S(a[3] + a[j])
+        ; sum7_7 <= 3480
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+4
+        movc    a, @a+dptr
+        add     a, r5
+        xch     a, scratch+31
+        addc    a, #0x00
+        mov     scratch+32, a
+        ; sum8_8 <= 3944
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, r6
+        xch     a, scratch+28
+        addc    a, #0x00
+        mov     scratch+35, a
+        ; sum9_7 <= 3944
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, r7
+        xch     a, r4
+        addc    a, #0x00
+        mov     r5, a
+        ; sum10_8 <= 4408
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+22
+        xch     a, scratch+3
+        addc    a, #0x00
+        mov     scratch+22, a
+        ; sum11_7 <= 4408
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+25
+        xch     a, scratch+14
+        addc    a, #0x00
+        mov     r7, a
+        ; sum12_7 <= 4640
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+2
+        xch     a, scratch+26
+        addc    a, #0x00
+        mov     scratch+2, a
+        ; sum13_6 <= 4640
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+15
+        xch     a, scratch+29
+        addc    a, #0x00
+        mov     scratch+15, a
+        ; sum14_6 <= 4872
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+34
+        xch     a, scratch+1
+        addc    a, #0x00
+        mov     scratch+25, a
+        ; sum15_5 <= 4872
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+37
+        xch     a, scratch+16
+        addc    a, #0x00
+        mov     scratch+34, a
+        ; sum16_5 <= 5104
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, scratch+0
+        xch     a, scratch+30
+        addc    a, #0x00
+        mov     scratch+0, a
+        ; Row 13: sum[13 + j] gains S(a[13] + a[j])
+        ; sum9_8 <= 4176
+        mov     a, scratch+13
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+13
+        movc    a, @a+dptr
+        add     a, r4
+        xch     a, r5
+        addc    a, #0x00
+        mov     scratch+13, a
+        ; sum0_5 <= 1392
+        inc     dph
+        inc     dph
+        mov     a, scratch+4
+        movc    a, @a+dptr
+        add     a, scratch+38
+        xch     a, scratch+17
+        addc    a, #0x00
+        mov     scratch+37, a
+        ; sum1_5 <= 1624
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, scratch+18
+        xch     a, scratch+19
+        addc    a, #0x00
+        mov     scratch+18, a
+        ; sum2_6 <= 2088
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+21
+        xch     a, scratch+33
+        addc    a, #0x00
+        mov     scratch+21, a
+        ; sum3_6 <= 2320
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+23
+        xch     a, scratch+40
+        addc    a, #0x00
+        mov     scratch+23, a
+        ; sum4_7 <= 2784
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+20
+        xch     a, scratch+41
+        addc    a, #0x00
+        mov     scratch+20, a
+        ; sum5_7 <= 3016
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+36
+        xch     a, scratch+27
+        addc    a, #0x00
+        mov     r4, a
+        ; sum6_8 <= 3480
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+39
+        xch     a, scratch+24
+        addc    a, #0x00
+        mov     scratch+36, a
+        ; sum7_8 <= 3712
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+31
+        xch     a, scratch+32
+        addc    a, #0x00
+        mov     scratch+31, a
+        ; sum8_9 <= 4176
+        mov     a, scratch+12
+        movc    a, @a+dptr
+        add     a, scratch+28
+        xch     a, scratch+35
+        addc    a, #0x00
+        xch     a, scratch+4
+        ; Row 4: sum[4 + j] gains S(a[4] + a[j])
+        ; sum9_9 <= 4408
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, r5
+        xch     a, scratch+13
+        addc    a, #0x00
+        mov     scratch+28, a
+        ; sum10_9 <= 4640
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+3
+        xch     a, scratch+22
+        addc    a, #0x00
+        mov     scratch+3, a
+        ; sum11_8 <= 4640
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+14
+        xch     a, r7
+        addc    a, #0x00
+        mov     scratch+14, a
+        ; sum12_8 <= 4872
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+26
+        xch     a, scratch+2
+        addc    a, #0x00
+        mov     scratch+26, a
+        ; sum13_7 <= 4872
         mov     a, scratch+9
         movc    a, @a+dptr
         add     a, scratch+29
-        xch     a, scratch+40
+        xch     a, scratch+15
         addc    a, #0x00
-        mov     scratch+20, a
-        ; sum8_8 <= 4046
+        mov     r6, a
+        ; sum14_7 <= 5104
         mov     a, scratch+10
         movc    a, @a+dptr
-        add     a, scratch+30
-        xch     a, scratch+41
+        add     a, scratch+1
+        xch     a, scratch+25
         addc    a, #0x00
-        mov     scratch+27, a
-        ; sum9_8 <= 4284
+        mov     scratch+1, a
+        ; sum15_6 <= 5104
         mov     a, scratch+11
         movc    a, @a+dptr
-        add     a, scratch+45
-        xch     a, scratch+32
+        add     a, scratch+16
+        xch     a, scratch+34
         addc    a, #0x00
-        mov     scratch+28, a
-        ; sum10_8 <= 4522
+        mov     scratch+16, a
+        ; sum16_6 <= 5336
         mov     a, scratch+12
         movc    a, @a+dptr
-        add     a, scratch+46
-        xch     a, scratch+36
+        add     a, scratch+30
+        xch     a, scratch+0
         addc    a, #0x00
         mov     scratch+29, a
-        ; sum11_8 <= 4760
-        mov     a, scratch+13
-        movc    a, @a+dptr
-        add     a, scratch+33
-        xch     a, scratch+38
-        addc    a, #0x00
-        mov     scratch+30, a
-        ; sum12_8 <= 4998
-        mov     a, scratch+14
-        movc    a, @a+dptr
-        add     a, scratch+34
-        xch     a, scratch+39
-        addc    a, #0x00
-        xch     a, scratch+16
-        ; Row 16: sum[16 + j] gains S(a[16] + a[j])
-        ; sum0_9 <= 2380
-        add     a, #<(_oef239_squares+512)
+        ; Row 12: sum[12 + j] gains S(a[12] + a[j])
+        ; sum7_9 <= 3944
+        mov     a, scratch+12
+        add     a, #<_oef239_squares
         mov     dpl, a
         clr     a
-        addc    a, #>(_oef239_squares+512)
+        addc    a, #>_oef239_squares
         mov     dph, a
-        mov     a, scratch+1
+        mov     a, scratch+12
         movc    a, @a+dptr
-        add     a, scratch+31
+        add     a, scratch+32
+        xch     a, scratch+31
+        addc    a, #0x00
+        mov     scratch+12, a
+        ; sum0_6 <= 1624
+        inc     dph
+        inc     dph
+        mov     a, scratch+5
+        movc    a, @a+dptr
+        add     a, scratch+17
+        xch     a, scratch+37
+        addc    a, #0x00
+        mov     scratch+17, a
+        ; sum1_6 <= 1856
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+19
+        xch     a, scratch+18
+        addc    a, #0x00
+        mov     scratch+19, a
+        ; sum2_7 <= 2320
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+33
+        xch     a, scratch+21
+        addc    a, #0x00
+        mov     scratch+30, a
+        ; sum3_7 <= 2552
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+40
+        xch     a, scratch+23
+        addc    a, #0x00
+        mov     r5, a
+        ; sum4_8 <= 3016
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+41
+        xch     a, scratch+20
+        addc    a, #0x00
+        mov     scratch+32, a
+        ; sum5_8 <= 3248
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+27
         xch     a, r4
         addc    a, #0x00
-        xch     a, scratch+2
-        ; sum1_9 <= 2618
-        movc    a, @a+dptr
-        add     a, scratch+42
-        xch     a, r5
-        addc    a, #0x00
-        xch     a, scratch+3
-        ; sum2_9 <= 2856
-        movc    a, @a+dptr
-        add     a, scratch+43
-        xch     a, r6
-        addc    a, #0x00
-        xch     a, scratch+4
-        ; sum3_9 <= 3094
-        movc    a, @a+dptr
-        add     a, scratch+21
-        xch     a, r7
-        addc    a, #0x00
-        xch     a, scratch+5
-        ; sum4_9 <= 3332
-        movc    a, @a+dptr
-        add     a, scratch+23
-        xch     a, scratch+17
-        addc    a, #0x00
-        xch     a, scratch+6
-        ; sum5_9 <= 3570
+        mov     scratch+27, a
+        ; sum6_9 <= 3712
+        mov     a, scratch+11
         movc    a, @a+dptr
         add     a, scratch+24
+        xch     a, scratch+36
+        addc    a, #0x00
+        xch     a, scratch+5
+        ; Row 5: sum[5 + j] gains S(a[5] + a[j])
+        ; sum11_9 <= 4872
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, r7
+        xch     a, scratch+14
+        addc    a, #0x00
+        mov     scratch+24, a
+        ; sum12_9 <= 5104
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+2
+        xch     a, scratch+26
+        addc    a, #0x00
+        mov     scratch+2, a
+        ; sum13_8 <= 5104
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+15
+        xch     a, r6
+        addc    a, #0x00
+        mov     scratch+15, a
+        ; sum14_8 <= 5336
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+25
+        xch     a, scratch+1
+        addc    a, #0x00
+        mov     scratch+25, a
+        ; sum15_7 <= 5336
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+34
+        xch     a, scratch+16
+        addc    a, #0x00
+        mov     r7, a
+        ; sum16_7 <= 5568
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, scratch+0
+        xch     a, scratch+29
+        addc    a, #0x00
+        mov     scratch+0, a
+        ; Row 11: sum[11 + j] gains S(a[11] + a[j])
+        ; sum5_9 <= 3480
+        mov     a, scratch+11
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+11
+        movc    a, @a+dptr
+        add     a, r4
+        xch     a, scratch+27
+        addc    a, #0x00
+        mov     scratch+11, a
+        ; sum0_7 <= 1856
+        inc     dph
+        inc     dph
+        mov     a, scratch+6
+        movc    a, @a+dptr
+        add     a, scratch+37
+        xch     a, scratch+17
+        addc    a, #0x00
+        mov     scratch+33, a
+        ; sum1_7 <= 2088
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+18
+        xch     a, scratch+19
+        addc    a, #0x00
+        mov     r4, a
+        ; sum2_8 <= 2552
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+21
+        xch     a, scratch+30
+        addc    a, #0x00
+        mov     scratch+18, a
+        ; sum3_8 <= 2784
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+23
+        xch     a, r5
+        addc    a, #0x00
+        mov     scratch+21, a
+        ; sum4_9 <= 3248
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+20
+        xch     a, scratch+32
+        addc    a, #0x00
+        xch     a, scratch+6
+        ; Row 6: sum[6 + j] gains S(a[6] + a[j])
+        ; sum13_9 <= 5336
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, r6
+        xch     a, scratch+15
+        addc    a, #0x00
+        mov     scratch+20, a
+        ; sum14_9 <= 5568
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+1
+        xch     a, scratch+25
+        addc    a, #0x00
+        mov     scratch+1, a
+        ; sum15_8 <= 5568
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+16
+        xch     a, r7
+        addc    a, #0x00
+        mov     scratch+16, a
+        ; sum16_8 <= 5800
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, scratch+29
+        xch     a, scratch+0
+        addc    a, #0x00
+        mov     scratch+23, a
+        ; Row 10: sum[10 + j] gains S(a[10] + a[j])
+        ; sum3_9 <= 3016
+        mov     a, scratch+10
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+10
+        movc    a, @a+dptr
+        add     a, r5
+        xch     a, scratch+21
+        addc    a, #0x00
+        mov     scratch+10, a
+        ; sum0_8 <= 2088
+        inc     dph
+        inc     dph
+        mov     a, scratch+7
+        movc    a, @a+dptr
+        add     a, scratch+17
+        xch     a, scratch+33
+        addc    a, #0x00
+        mov     r5, a
+        ; sum1_8 <= 2320
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+19
+        xch     a, r4
+        addc    a, #0x00
+        mov     r6, a
+        ; sum2_9 <= 2784
+        mov     a, scratch+9
+        movc    a, @a+dptr
+        add     a, scratch+30
         xch     a, scratch+18
         addc    a, #0x00
         xch     a, scratch+7
-        ; sum6_9 <= 3808
+        ; Row 7: sum[7 + j] gains S(a[7] + a[j])
+        ; sum15_9 <= 5800
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+8
         movc    a, @a+dptr
-        add     a, scratch+25
-        xch     a, scratch+19
-        addc    a, #0x00
-        xch     a, scratch+8
-        ; sum7_9 <= 4046
-        movc    a, @a+dptr
-        add     a, scratch+40
-        xch     a, scratch+20
-        addc    a, #0x00
-        xch     a, scratch+9
-        ; sum8_9 <= 4284
-        movc    a, @a+dptr
-        add     a, scratch+41
-        xch     a, scratch+27
-        addc    a, #0x00
-        xch     a, scratch+10
-        ; sum9_9 <= 4522
-        movc    a, @a+dptr
-        add     a, scratch+32
-        xch     a, scratch+28
-        addc    a, #0x00
-        xch     a, scratch+11
-        ; sum10_9 <= 4760
-        movc    a, @a+dptr
-        add     a, scratch+36
-        xch     a, scratch+29
-        addc    a, #0x00
-        xch     a, scratch+12
-        ; sum11_9 <= 4998
-        movc    a, @a+dptr
-        add     a, scratch+38
-        xch     a, scratch+30
-        addc    a, #0x00
-        xch     a, scratch+13
-        ; sum12_9 <= 5236
-        movc    a, @a+dptr
-        add     a, scratch+39
+        add     a, r7
         xch     a, scratch+16
         addc    a, #0x00
-        xch     a, scratch+14
-        ; sum13_9 <= 5474
+        mov     r7, a
+        ; sum16_9 <= 6032
+        mov     a, scratch+9
         movc    a, @a+dptr
-        add     a, scratch+22
-        xch     a, scratch+0
+        add     a, scratch+0
+        xch     a, scratch+23
         addc    a, #0x00
-        xch     a, scratch+15
-        ; sum14_9 <= 5712
+        mov     scratch+0, a
+        ; Row 9: sum[9 + j] gains S(a[9] + a[j])
+        ; sum1_9 <= 2552
+        mov     a, scratch+9
+        add     a, #<_oef239_squares
+        mov     dpl, a
+        clr     a
+        addc    a, #>_oef239_squares
+        mov     dph, a
+        mov     a, scratch+9
         movc    a, @a+dptr
-        add     a, scratch+26
-        xch     a, scratch+44
-        addc    a, #0x00
-        mov     scratch+1, a
-        ; Double and reduce
-        ; doubled <= 4760
-        mov     a, r4
         add     a, r4
+        xch     a, r6
+        addc    a, #0x00
         mov     r4, a
-        mov     a, scratch+2
-        addc    a, scratch+2
+        ; sum0_9 <= 2320
+        inc     dph
+        inc     dph
+        mov     a, scratch+8
+        movc    a, @a+dptr
+        add     a, scratch+33
+        xch     a, r5
+        addc    a, #0x00
         xch     a, scratch+47
+        ; Row 8: sum[8 + j] gains S(a[8] + a[j])
+        ; Reduce and double
         ; low_step_3 <= 238
         add     a, #<_oef239_steps
         mov     dpl, a
         clr     a
         addc    a, #>_oef239_steps
         mov     dph, a
-        mov     a, r4
-        movc    a, @a+dptr
-        ; reduced_3 <= 238
-        clr     c
-        subb    a, scratch+47
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+2, a
-        ; doubled_2 <= 5236
         mov     a, r5
-        add     a, r5
-        mov     r4, a
-        mov     a, scratch+3
-        addc    a, scratch+3
-        xch     a, r4
+        movc    a, @a+dptr
+        ; stepped_3 <= 247
+        add     a, scratch+47
+        xch     a, r6
         ; low_step_4 <= 238
         movc    a, @a+dptr
-        ; reduced_4 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
+        ; stepped_4 <= 247
         add     a, r4
-        mov     scratch+3, a
-        ; doubled_3 <= 5712
-        mov     a, r6
-        add     a, r6
-        mov     r4, a
-        mov     a, scratch+4
-        addc    a, scratch+4
-        xch     a, r4
+        xch     a, scratch+18
         ; low_step_5 <= 238
         movc    a, @a+dptr
-        ; reduced_5 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+4, a
-        ; doubled_4 <= 6188
-        mov     a, r7
-        add     a, r7
-        mov     r4, a
-        mov     a, scratch+5
-        addc    a, scratch+5
-        xch     a, r4
+        ; stepped_5 <= 248
+        add     a, scratch+7
+        xch     a, scratch+21
         ; low_step_6 <= 238
         movc    a, @a+dptr
-        ; reduced_6 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+5, a
-        ; doubled_5 <= 6664
-        mov     a, scratch+17
-        add     a, scratch+17
-        mov     r4, a
-        mov     a, scratch+6
-        addc    a, scratch+6
-        xch     a, r4
+        ; stepped_6 <= 249
+        add     a, scratch+10
+        xch     a, scratch+32
         ; low_step_7 <= 238
         movc    a, @a+dptr
-        ; reduced_7 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+6, a
-        ; doubled_6 <= 7140
-        mov     a, scratch+18
-        add     a, scratch+18
-        mov     r4, a
-        mov     a, scratch+7
-        addc    a, scratch+7
-        xch     a, r4
+        ; stepped_7 <= 250
+        add     a, scratch+6
+        xch     a, scratch+27
         ; low_step_8 <= 238
         movc    a, @a+dptr
-        ; reduced_8 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+7, a
-        ; doubled_7 <= 7616
-        mov     a, scratch+19
-        add     a, scratch+19
-        mov     r4, a
-        mov     a, scratch+8
-        addc    a, scratch+8
-        xch     a, r4
+        ; stepped_8 <= 251
+        add     a, scratch+11
+        xch     a, scratch+36
         ; low_step_9 <= 238
         movc    a, @a+dptr
-        ; reduced_9 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+8, a
-        ; doubled_8 <= 8092
-        mov     a, scratch+20
-        add     a, scratch+20
-        mov     r4, a
-        mov     a, scratch+9
-        addc    a, scratch+9
-        xch     a, r4
+        ; stepped_9 <= 252
+        add     a, scratch+5
+        xch     a, scratch+31
         ; low_step_10 <= 238
         movc    a, @a+dptr
-        ; reduced_10 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+9, a
-        ; doubled_9 <= 8568
-        mov     a, scratch+27
-        add     a, scratch+27
-        mov     r4, a
-        mov     a, scratch+10
-        addc    a, scratch+10
-        xch     a, r4
+        ; stepped_10 <= 253
+        add     a, scratch+12
+        xch     a, scratch+35
         ; low_step_11 <= 238
         movc    a, @a+dptr
-        ; reduced_11 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+10, a
-        ; doubled_10 <= 9044
-        mov     a, scratch+28
-        add     a, scratch+28
-        mov     r4, a
-        mov     a, scratch+11
-        addc    a, scratch+11
-        xch     a, r4
+        ; stepped_11 <= 254
+        add     a, scratch+4
+        xch     a, scratch+13
         ; low_step_12 <= 238
         movc    a, @a+dptr
-        ; reduced_12 <= 238
-        clr     c
-        subb    a, r4
-        mov     r4, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+11, a
-        ; doubled_11 <= 9520
-        mov     a, scratch+29
-        add     a, scratch+29
-        mov     r4, a
-        mov     a, scratch+12
-        addc    a, scratch+12
-        xch     a, r4
+        ; stepped_12 <= 255
+        add     a, scratch+28
+        xch     a, scratch+22
         ; low_step_13 <= 238
         movc    a, @a+dptr
-        ; reduced_13 <= 238
-        clr     c
-        subb    a, r4
+        ; reduced_2 <= 238
+        add     a, #0x11
+        add     a, scratch+3
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+12, a
-        ; doubled_12 <= 9996
-        mov     a, scratch+30
-        add     a, scratch+30
-        mov     r4, a
-        mov     a, scratch+13
-        addc    a, scratch+13
-        xch     a, r4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+14
         ; low_step_14 <= 238
         movc    a, @a+dptr
-        ; reduced_14 <= 238
-        clr     c
-        subb    a, r4
+        ; reduced_3 <= 238
+        add     a, #0x11
+        add     a, scratch+24
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+13, a
-        ; doubled_13 <= 10472
-        mov     a, scratch+16
-        add     a, scratch+16
-        mov     r4, a
-        mov     a, scratch+14
-        addc    a, scratch+14
-        xch     a, r4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+26
         ; low_step_15 <= 238
         movc    a, @a+dptr
-        ; reduced_15 <= 238
-        clr     c
-        subb    a, r4
+        ; reduced_4 <= 238
+        add     a, #0x11
+        add     a, scratch+2
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+14, a
-        ; doubled_14 <= 10948
-        mov     a, scratch+0
-        add     a, scratch+0
-        mov     r4, a
-        mov     a, scratch+15
-        addc    a, scratch+15
-        xch     a, r4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+15
         ; low_step_16 <= 238
         movc    a, @a+dptr
-        ; reduced_16 <= 238
-        clr     c
-        subb    a, r4
+        ; reduced_5 <= 238
+        add     a, #0x11
+        add     a, scratch+20
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     scratch+0, a
-        ; doubled_15 <= 11424
-        mov     a, scratch+44
-        add     a, scratch+44
-        mov     r4, a
-        mov     a, scratch+1
-        addc    a, scratch+1
-        xch     a, r4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+25
         ; low_step_17 <= 238
         movc    a, @a+dptr
-        ; reduced_17 <= 238
-        clr     c
-        subb    a, r4
+        ; reduced_6 <= 238
+        add     a, #0x11
+        add     a, scratch+1
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     r7, a
-        ; doubled_16 <= 11900
-        mov     a, scratch+35
-        add     a, scratch+35
-        mov     r4, a
-        mov     a, scratch+49
-        addc    a, scratch+49
-        xch     a, r4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+16
         ; low_step_18 <= 238
         movc    a, @a+dptr
-        ; reduced_18 <= 238
-        clr     c
-        subb    a, r4
+        ; reduced_7 <= 238
+        add     a, #0x11
+        add     a, r7
         mov     r4, a
         subb    a, acc
-        anl     a, #0xef
-        add     a, r4
-        mov     r6, a
-        ; doubled_17 <= 12376
-        mov     a, scratch+37
-        add     a, scratch+37
-        mov     r4, a
-        mov     a, scratch+50
-        addc    a, scratch+50
-        xch     a, r4
+        orl     a, #0xef
+        addc    a, r4
+        xch     a, scratch+23
         ; low_step_19 <= 238
         movc    a, @a+dptr
+        ; reduced_8 <= 238
+        add     a, #0x11
+        add     a, scratch+0
+        mov     r4, a
+        subb    a, acc
+        orl     a, #0xef
+        addc    a, r4
         mov     r5, a
+        ; doubled <= 238
+        mov     dptr, #_oef239_doubles
+        mov     a, r6
+        movc    a, @a+dptr
+        xch     a, scratch+18
+        ; doubled_2 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+21
+        ; doubled_3 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+32
+        ; doubled_4 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+27
+        ; doubled_5 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+36
+        ; doubled_6 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+31
+        ; doubled_7 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+35
+        ; doubled_8 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+13
+        ; doubled_9 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+22
+        ; doubled_10 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+14
+        ; doubled_11 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+26
+        ; doubled_12 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+15
+        ; doubled_13 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+25
+        ; doubled_14 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+16
+        ; doubled_15 <= 238
+        movc    a, @a+dptr
+        xch     a, scratch+23
+        ; doubled_16 <= 238
+        movc    a, @a+dptr
+        xch     a, r5
+        ; doubled_17 <= 238
+        movc    a, @a+dptr
+        mov     r4, a
         mov     dpl, r2
         mov     dph, r3
-        mov     a, scratch+2
+        mov     a, scratch+18
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+3
+        mov     a, scratch+21
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+4
+        mov     a, scratch+32
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+5
+        mov     a, scratch+27
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+6
+        mov     a, scratch+36
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+7
+        mov     a, scratch+31
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+8
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+9
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+10
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+11
-        movx    @dptr, a
-        inc     dptr
-        mov     a, scratch+12
+        mov     a, scratch+35
         movx    @dptr, a
         inc     dptr
         mov     a, scratch+13
         movx    @dptr, a
         inc     dptr
+        mov     a, scratch+22
+        movx    @dptr, a
+        inc     dptr
         mov     a, scratch+14
         movx    @dptr, a
         inc     dptr
-        mov     a, scratch+0
+        mov     a, scratch+26
         movx    @dptr, a
         inc     dptr
-        mov     a, r7
+        mov     a, scratch+15
         movx    @dptr, a
         inc     dptr
-        mov     a, r6
+        mov     a, scratch+25
         movx    @dptr, a
-        ; reduced_19 <= 238
+        inc     dptr
+        mov     a, scratch+16
+        movx    @dptr, a
+        inc     dptr
+        mov     a, scratch+23
+        movx    @dptr, a
+        inc     dptr
         mov     a, r5
-        clr     c
-        subb    a, r4
-        mov     r2, a
-        subb    a, acc
-        anl     a, #0xef
-        add     a, r2
+        movx    @dptr, a
         inc     dptr
+        mov     a, r4
         movx    @dptr, a
         ret

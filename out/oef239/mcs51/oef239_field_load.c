@@ -9,21 +9,15 @@
 /* Byte strings, and wiping. Lengths and addresses are public; nothing here branches on what the bytes hold.
    A store is volatile where a compiler would otherwise turn its loop into a call of memcpy or memset. */
 
-/* Copies from code memory, for a compiler whose routines read RAM alone. `from` may be secret. */
-void oef239_load(void OEF239_RAM *to, const void OEF239_ROM *from, unsigned size) OEF239_STACKED
+/* Copies one byte or more from code memory, for a compiler whose routines read RAM alone. `from` may be secret. */
+void oef239_load(void OEF239_RAM *to, const void OEF239_ROM *from, oef239_load_size size) OEF239_STACKED
 {
     uint8_t OEF239_RAM *out = to;
     const uint8_t OEF239_ROM *in = from;
-    /* Invariant: all before `in` is copied. Indexing adds with carry, where stepping a pointer by one would branch. */
-    while (size) {
-        const uint8_t count = size > 255 ? 255 : (uint8_t)size;
-        uint8_t i = count;
-        do {
-            i--;
-            out[i] = in[i];
-        } while (i);
-        size -= count;
-        out += count;
-        in += count;
-    }
+    oef239_load_size i = size;
+    /* Invariant: all from i on is copied. Indexing adds with carry, where stepping a pointer by one would branch. */
+    do {
+        i--;
+        out[i] = in[i];
+    } while (i);
 }

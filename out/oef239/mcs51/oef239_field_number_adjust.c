@@ -20,7 +20,7 @@ void oef239_number_adjust(uint8_t OEF239_RAM *number, uint8_t negate, uint8_t ad
     flip = (uint8_t)(0u - negate);
     keep = (uint8_t)(0u - add);
     carry = negate; /* -number = ~number + 1 */
-    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum is at most 255 + 255 + 1. */
+    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum has two terms and a carry. */
     while (i--) {
         unsigned sum = (unsigned)(uint8_t)(number[i] ^ flip) + (uint8_t)(oef239_order[i] & keep) + carry;
         OEF239_HIDE(unsigned, sum);

@@ -14,8 +14,6 @@ const uint8_t OEF239_ROM oef239_certificate_domain[52] = {
  0xfc, 0x5d, 0x16, 0xf1,
 };
 
-/* The handshake, its certificates, and the records that follow it. */
-
 /* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
 
 /* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,

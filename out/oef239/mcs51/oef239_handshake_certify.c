@@ -6,8 +6,6 @@
 /* The handshake, and sealed records. */
 #include "oef239_internal.h"
 
-/* The handshake, its certificates, and the records that follow it. */
-
 /* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
 
 #define SIGNED_BYTES (1 + OEF239_IDENTITY_BYTES + OEF239_TIME_BYTES)

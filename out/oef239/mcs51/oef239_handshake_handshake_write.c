@@ -6,7 +6,7 @@
 /* The handshake, and sealed records. */
 #include "oef239_internal.h"
 
-/* The handshake, its certificates, and the records that follow it. */
+/* The handshake. */
 
 /* The symmetric state of the Noise Protocol Framework, revision 34, with SHA-256 and ChaCha20-Poly1305.
    In this file, a function that is given the workspace may overwrite all of it, and hands on no value there. */
@@ -39,8 +39,6 @@ static int decrypt_and_hash(oef239_workspace OEF239_RAM *w, oef239_handshake OEF
     mix_hash(w, h, in, length + OEF239_TAG_BYTES);
     return OEF239_OK;
 }
-
-/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
 
 /* Needs the key that the peer used in h->peer_static. Opens the peer's sealed certificate, and checks it against that.
    Gives h->peer_certificate and h->peer_identity. Overwrites h->scratch. */

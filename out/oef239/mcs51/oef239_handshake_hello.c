@@ -15,7 +15,7 @@ const uint8_t OEF239_ROM oef239_hello[34] = {
 
 const uint16_t OEF239_ROM oef239_message_lengths[4] = {34, 32, 147, 115};
 
-/* The handshake, its certificates, and the records that follow it. */
+/* The handshake. */
 
 /* The symmetric state of the Noise Protocol Framework, revision 34, with SHA-256 and ChaCha20-Poly1305.
    In this file, a function that is given the workspace may overwrite all of it, and hands on no value there. */

@@ -12,7 +12,7 @@ const uint8_t OEF239_ROM oef239_initial_hash[32] = {
  0x50, 0xf5, 0xbb, 0xb3, 0x01, 0xee, 0x92, 0x6c, 0xbc, 0xcd, 0x2b, 0xcd, 0x06, 0x11, 0x0d, 0x9a,
 };
 
-/* The handshake, its certificates, and the records that follow it. */
+/* The handshake. */
 
 /* The state machine: whose turn it is, lengths, and wiping on failure. */
 

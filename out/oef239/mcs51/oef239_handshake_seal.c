@@ -6,8 +6,6 @@
 /* The handshake, and sealed records. */
 #include "oef239_internal.h"
 
-/* The handshake, its certificates, and the records that follow it. */
-
 /* Sealed records: Noise's transport messages. */
 
 /* Ends the session for good, and returns `status`. */

@@ -8,23 +8,35 @@
 
 /* SHA-256 (FIPS 180-4), with HMAC and HKDF. */
 
+/* Buffering and padding. The block is held as 32-bit words, so byte order plays no part. */
+
+/* Chains and padded keys move in these. Rounds that load vectors would stall on words that are just stored. */
+typedef uint32_t sha256_unit;
+#define SHA256_IN_EACH_WORD(word) (word)
+#define SHA256_CHAIN_UNITS (4 * OEF239_SHA256_CHAIN_WORDS / sizeof(sha256_unit))
+
 /* HMAC-SHA-256 that hashes each padded key once, which halves the work on short messages. */
 
-static void sha256_copy_chain(volatile uint32_t OEF239_RAM *to, const uint32_t OEF239_RAM *from)
+static void sha256_copy_chain(uint32_t OEF239_RAM *to, const uint32_t OEF239_RAM *from)
 {
     uint8_t i;
-    for (i = 0; i < OEF239_SHA256_CHAIN_WORDS; i++)
-        to[i] = from[i];
+
+    for (i = 0; i < SHA256_CHAIN_UNITS; i++)
+        ((volatile sha256_unit OEF239_RAM *)to)[i] = ((const sha256_unit OEF239_RAM *)from)[i];
 }
 
-/* The key is as long as a digest. The chain is half a block, and no shorter than that. */
-static void sha256_pad_key(volatile uint32_t OEF239_RAM *block, const uint32_t OEF239_RAM *key, uint32_t pad)
+/* The key is as long as a digest. */
+static void sha256_pad_key(uint32_t OEF239_RAM *block, const uint32_t OEF239_RAM *key, uint32_t pad)
 {
+    volatile sha256_unit OEF239_RAM *units = (sha256_unit OEF239_RAM *)block;
+    const sha256_unit pads = SHA256_IN_EACH_WORD(pad);
     uint8_t i;
-    for (i = 0; i < OEF239_SHA256_CHAIN_WORDS; i++) {
-        block[i] = i < OEF239_SHA256_BYTES / 4 ? key[i] ^ pad : pad;
-        block[i + OEF239_SHA256_CHAIN_WORDS] = pad;
-    }
+
+    for (i = 0; i < OEF239_SHA256_BYTES / sizeof pads; i++)
+        units[i] = ((const sha256_unit OEF239_RAM *)key)[i] ^ pads;
+
+    for (; i < OEF239_SHA256_BLOCK_BYTES / sizeof pads; i++)
+        units[i] = pads;
 }
 
 /* Replaces a key with the chain after its padded block. */

@@ -15,11 +15,17 @@ const uint32_t OEF239_ROM oef239_sha256_initial[8] = {0x6a09e667, 0xbb67ae85, 0x
 
 /* Buffering and padding. The block is held as 32-bit words, so byte order plays no part. */
 
+/* Chains and padded keys move in these. Rounds that load vectors would stall on words that are just stored. */
+typedef uint32_t sha256_unit;
+#define SHA256_CHAIN_UNITS (4 * OEF239_SHA256_CHAIN_WORDS / sizeof(sha256_unit))
+
 void oef239_sha256_init(oef239_sha256_state OEF239_RAM *state)
 {
+    const sha256_unit OEF239_ROM *initial = (const sha256_unit OEF239_ROM *)oef239_sha256_initial;
     uint8_t i;
-    for (i = 0; i < OEF239_SHA256_CHAIN_WORDS; i++)
-        ((volatile uint32_t OEF239_RAM *)state->chain)[i] = oef239_sha256_initial[i];
+
+    for (i = 0; i < SHA256_CHAIN_UNITS; i++)
+        ((volatile sha256_unit OEF239_RAM *)state->chain)[i] = initial[i];
     state->pending = 0;
     state->bytes_low = 0;
     state->bytes_high = 0;

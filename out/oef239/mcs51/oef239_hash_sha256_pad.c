@@ -33,7 +33,8 @@ static void sha256_append_length(oef239_sha256_state OEF239_RAM *state)
 
 void oef239_sha256_pad(oef239_sha256_state OEF239_RAM *state)
 {
-    uint8_t taken = sha256_mark_end(state);
+    uint8_t taken;
+    taken = sha256_mark_end(state);
     OEF239_TICK();
     sha256_zero_rest(state->block, taken);
     /* The length's field is the last eighth of a block. */

@@ -146,7 +146,8 @@ uint8_t oef239_bytes_differ(const uint8_t *a, const uint8_t *b, unsigned length)
 void oef239_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length) OEF239_STACKED;
 void oef239_bytes_zero(uint8_t *bytes, size_t length);
 uint8_t oef239_points_into(const void *pointer, const void *buffer, size_t length) OEF239_STACKED;
-void oef239_load(void OEF239_RAM *to, const void OEF239_ROM *from, unsigned size) OEF239_STACKED;
+typedef uint8_t oef239_load_size;
+void oef239_load(void OEF239_RAM *to, const void OEF239_ROM *from, oef239_load_size size) OEF239_STACKED;
 void oef239_words_from_bytes(oef239_word OEF239_RAM *words, unsigned count, const uint8_t *bytes,
                              unsigned length) OEF239_STACKED;
 void oef239_words_to_bytes(uint8_t *bytes, unsigned length, const oef239_word OEF239_RAM *words,
@@ -251,6 +252,12 @@ void oef239_double(oef239_group OEF239_RAM *s);
 /* Needs a finite p, and q in table form. Gives p = p + q. If their x agree it gives p.z = 0 instead, and t[0] = 0 just
    if they were equal. */
 void oef239_add_affine(oef239_group OEF239_RAM *s);
+/* Needs the same. Gives q = their sum, as x and y. */
+void oef239_couple_affine(oef239_group OEF239_RAM *s);
+/* Needs a finite p, and x and y in q. Gives q.x and q.y for the same point over p.z. */
+void oef239_share_z(oef239_group OEF239_RAM *s);
+/* Needs a finite p, and q.x and q.y over p.z, with another x. Gives p over a new z, and q = p + q over that. */
+void oef239_add_co_z(oef239_group OEF239_RAM *s);
 /* Needs q in table form. Gives t[0] = the q.y of -q. */
 void oef239_negate(oef239_group OEF239_RAM *s);
 /* Needs a finite p. Gives t[0] = 0 just if q.x is its affine x. */
@@ -269,7 +276,6 @@ void oef239_batch_split(oef239_group OEF239_RAM *s);
 
 /* Table form is plain x and y. */
 #define oef239_to_table_form(s)   ((void)0)
-#define oef239_from_table_form(s) ((void)0)
 
 /* A table is made at run time from seed form, which is table form. */
 #define oef239_to_seed_form oef239_to_table_form
@@ -277,7 +283,8 @@ void oef239_batch_split(oef239_group OEF239_RAM *s);
 /* The ladder's state for m is m * base in p, -(m + 1) * base in q, and t[1] and t[2]. This gives that for m = 1. */
 void oef239_ladder_start(oef239_group OEF239_RAM *s, const oef239_affine OEF239_RAM *base);
 /* Needs the state for m. Gives that for 2m if `doubled` is p and `sum` is q, or for 2m + 1 the other way round. */
-void oef239_ladder_step(oef239_group OEF239_RAM *s, oef239_point OEF239_RAM *sum, oef239_point OEF239_RAM *doubled);
+void oef239_ladder_step(oef239_group OEF239_RAM *OEF239_ARG s, oef239_point OEF239_RAM *OEF239_ARG sum,
+                        oef239_point OEF239_RAM *OEF239_ARG doubled);
 /* Gives t[0] = 3 base.x, by which oef239_ladder_recover divides. Keeps the state. */
 void oef239_ladder_divisor(oef239_group OEF239_RAM *s, const oef239_affine OEF239_RAM *base);
 /* Needs the state for m, with both points finite. Gives m * base as x and y in p. Overwrites the state. */
@@ -289,9 +296,9 @@ void oef239_ladder_negate(oef239_group OEF239_RAM *s);
 
 /* Operations made of the formulas. */
 
-/* A `source` says where q came from, and so whether it has a z: table form, seed form, or a finished table's entry. */
+/* A `source` says where q came from, and so whether it has a z: table form, seed form, a finished table's entry,
+   or the sum of two entries of a comb. */
 #define OEF239_FROM_AFFINE    0
-#define OEF239_FROM_SEED      OEF239_SEED_HAS_Z
 #define OEF239_FROM_MULTIPLES OEF239_CHUDNOVSKY
 
 /* As oef239_add_affine, for q in the form of its `source`. */
@@ -300,18 +307,24 @@ void oef239_ladder_negate(oef239_group OEF239_RAM *s);
 /* Adds q to the sum of a verification, which may owe a doubling first. */
 #define oef239_add_term_var(w, source) oef239_add_var(&(w)->phase.group, source)
 
+/* Needs x and y in q. Gives them in zz and zzz, where they wait for oef239_couple. */
+#define oef239_hold(s) (oef239_fe_copy(&(s)->zz, &(s)->q.x), oef239_fe_copy(&(s)->zzz, &(s)->q.y))
+
 /* Needs a finite p. Gives p.x and p.y in table form. */
 #define oef239_normalize(s) (OEF239_TICK(), oef239_divide_by_z(s))
 
+/* As oef239_fe_copy, from a table's entry to a register. */
+#define oef239_fe_fetch oef239_fe_copy
+
 /* As oef239_get, from ROM. */
 #define oef239_get_constant(s, entry) oef239_load(&(s)->q, entry, sizeof(oef239_affine))
+
+typedef oef239_affine oef239_comb_entry;
 
 /* Whether a signed digit of a recoded number is -1. */
 #define OEF239_IS_MINUS(number, digit) ((uint8_t)(OEF239_SECRET_BIT(number, (digit) + 1) ^ 1))
 
 uint8_t oef239_is_zero(oef239_group OEF239_RAM *s, const oef239_fe OEF239_RAM *a) OEF239_STACKED;
-void oef239_point_select(oef239_group OEF239_RAM *s, oef239_point OEF239_RAM *to, const oef239_point OEF239_RAM *from,
-                         uint8_t chosen) OEF239_STACKED;
 void oef239_get(oef239_group OEF239_RAM *s, const oef239_affine OEF239_RAM *entry) OEF239_STACKED;
 void oef239_put(const oef239_group OEF239_RAM *s, oef239_affine OEF239_RAM *entry) OEF239_STACKED;
 void oef239_set_infinity(oef239_group OEF239_RAM *s) OEF239_STACKED;
@@ -319,23 +332,18 @@ void oef239_take(oef239_group OEF239_RAM *s, uint8_t source) OEF239_STACKED;
 void oef239_negate_if(oef239_group OEF239_RAM *s, uint8_t negative) OEF239_STACKED;
 void oef239_negate_if_var(oef239_group OEF239_RAM *s, uint8_t negative) OEF239_STACKED;
 void oef239_double_times(oef239_group OEF239_RAM *s, unsigned count) OEF239_STACKED;
-void oef239_add_guarded(oef239_group OEF239_RAM *s, uint8_t source) OEF239_STACKED;
 void oef239_add_var(oef239_group OEF239_RAM *s, uint8_t source) OEF239_STACKED;
 
 void oef239_recode_signs(uint8_t OEF239_RAM *number, const oef239_sc OEF239_RAM *k, unsigned count) OEF239_STACKED;
-uint8_t oef239_signed_index(const uint8_t OEF239_RAM *number, unsigned top, uint8_t teeth,
-                            unsigned stride) OEF239_STACKED;
-size_t oef239_entry_offset(uint8_t index) OEF239_STACKED;
+OEF239_ELSE_NO_INLINE uint8_t oef239_signed_index(const uint8_t OEF239_RAM *number, unsigned top, uint8_t teeth,
+                                                  unsigned stride) OEF239_STACKED;
+#define oef239_entry_offset(index) ((size_t)(index) * sizeof(oef239_comb_entry))
 
 void oef239_multiples_load(oef239_group OEF239_RAM *s, const oef239_multiples OEF239_RAM *table,
                            uint8_t i) OEF239_STACKED;
 void oef239_multiples_store(const oef239_group OEF239_RAM *s, oef239_multiples OEF239_RAM *table,
                             uint8_t i) OEF239_STACKED;
-void oef239_multiples_start(oef239_group OEF239_RAM *s, oef239_multiples OEF239_RAM *table) OEF239_STACKED;
-void oef239_multiples_seed(oef239_group OEF239_RAM *s, const oef239_multiples OEF239_RAM *table) OEF239_STACKED;
 #define oef239_multiple_negate_if oef239_negate_if
-void oef239_multiples_offset(oef239_group OEF239_RAM *s, oef239_multiples OEF239_RAM *table, uint8_t to,
-                             uint8_t negative) OEF239_STACKED;
 void oef239_multiples_normalize(oef239_group OEF239_RAM *s, oef239_multiples OEF239_RAM *table,
                                 uint8_t count) OEF239_STACKED;
 #define oef239_multiples_finish oef239_multiples_normalize

@@ -24,7 +24,7 @@ void oef239_batch_split(oef239_group OEF239_RAM *s)
     oef239_fe_mul(&s->t[2], &s->t[2], &s->p.z);
 }
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 
@@ -64,6 +64,8 @@ void oef239_add_var(oef239_group OEF239_RAM *s, uint8_t source) OEF239_STACKED
         oef239_double_times(s, 1);
     }
 }
+
+/* The multiples of a point that is known only at run time. */
 
 /* Tables made at run time, of multiples of a public point: the seed. An entry is stored in the coordinates of p, and
    can be added once the table is finished. The generator checks that no sum on the way is exceptional. */

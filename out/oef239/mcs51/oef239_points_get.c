@@ -6,13 +6,13 @@
 /* Point formulas, and multiplication by scalars. */
 #include "oef239_internal.h"
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 
 /* Gives q.x and q.y = the entry. */
 void oef239_get(oef239_group OEF239_RAM *s, const oef239_affine OEF239_RAM *entry) OEF239_STACKED
 {
-    oef239_fe_copy(&s->q.x, &entry->x);
-    oef239_fe_copy(&s->q.y, &entry->y);
+    oef239_fe_fetch(&s->q.x, &entry->x);
+    oef239_fe_fetch(&s->q.y, &entry->y);
 }

@@ -6,7 +6,7 @@
 /* Point formulas, and multiplication by scalars. */
 #include "oef239_internal.h"
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 

@@ -35,20 +35,21 @@ void oef239_ladder_start(oef239_group OEF239_RAM *s, const oef239_affine OEF239_
 }
 
 /* 8M + 3S, whatever a is. The two points must differ in x. Z gains the factor (sum.x - doubled.x) doubled.y. */
-void oef239_ladder_step(oef239_group OEF239_RAM *s, oef239_point OEF239_RAM *sum, oef239_point OEF239_RAM *doubled)
+void oef239_ladder_step(oef239_group OEF239_RAM *OEF239_ARG s, oef239_point OEF239_RAM *OEF239_ARG sum,
+                        oef239_point OEF239_RAM *OEF239_ARG doubled)
 {
     oef239_fe_sqr(&s->t[1], &s->t[1]);
     oef239_fe_mul(&sum->y, &sum->y, &doubled->y);      /* L */
     oef239_fe_sqr(&doubled->y, &doubled->y);           /* H */
     oef239_fe_mul(&doubled->x, &doubled->x, &s->t[1]); /* B */
     oef239_fe_mul(&sum->x, &sum->x, &s->t[1]);         /* A */
-    oef239_fe_sub(&s->t[0], &doubled->x, &sum->y);     /* J = B - L */
+    oef239_fe_sub(&s->t[0], &sum->y, &doubled->x);     /* J = L - B */
     oef239_fe_sub(&s->t[2], &doubled->x, &doubled->y);
-    oef239_fe_add(&s->t[2], &s->t[2], &s->t[0]);
+    oef239_fe_sub(&s->t[2], &s->t[2], &s->t[0]);
     oef239_fe_mul(&s->t[1], &sum->x, &doubled->y);
     oef239_fe_mul(&doubled->x, &doubled->x, &s->t[0]);
     oef239_fe_mul(&sum->x, &sum->y, &doubled->y);      /* L H */
-    oef239_fe_add(&doubled->x, &doubled->x, &s->t[1]); /* B J + A H */
+    oef239_fe_sub(&doubled->x, &s->t[1], &doubled->x); /* A H - B J */
     oef239_fe_sqr(&s->t[0], &s->t[0]);
     oef239_fe_sub(&s->t[1], &doubled->x, &sum->x); /* D */
     oef239_fe_sub(&s->t[0], &s->t[1], &s->t[0]);
@@ -113,7 +114,7 @@ void oef239_ladder_negate(oef239_group OEF239_RAM *s)
     oef239_fe_neg(&s->t[0], &s->p.y);
 }
 
-/* Multiplying a point by a scalar. */
+/* Multiplying any point by a scalar. */
 
 /* Needs the ladder's state for m = number >> bits. Gives its state for m = number, which may be secret. */
 void oef239_ladder_run(oef239_workspace OEF239_RAM *w, unsigned bits) OEF239_STACKED

@@ -67,7 +67,7 @@ void oef239_unscale(oef239_group OEF239_RAM *s)
     oef239_fe_mul(&s->p.y, &s->p.y, &s->t[1]);
 }
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 

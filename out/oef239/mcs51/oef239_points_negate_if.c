@@ -6,7 +6,7 @@
 /* Point formulas, and multiplication by scalars. */
 #include "oef239_internal.h"
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 
@@ -17,6 +17,8 @@ void oef239_negate_if(oef239_group OEF239_RAM *s, uint8_t negative) OEF239_STACK
     s->flag = negative;
     oef239_fe_select(&s->q.y, &s->q.y, &s->t[0], &s->flag);
 }
+
+/* From a secret scalar to the entries of a table. */
 
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.

@@ -5,137 +5,50 @@
 ; d, e = (ud + ve) / 2^8, (qd + re) / 2^8, both reduced
 ; Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 6, g at 23, d at 40, e at 57.
 ;
-; 2476 machine cycles, 2837 bytes. Needs register bank 0, and keeps no register.
+; 2109 machine cycles, 2521 bytes. Needs register bank 0, and keeps no register.
 ; The first pointer comes in DPTR, the others in the PARM cells; all point into XRAM.
 
         .module oef239_sc_divsteps_de
         .optsdcc -mmcs51 --model-large
         .globl  _oef239_sc_divsteps_de
         .globl  _oef239_indirect_scratch
-        .globl  _oef239_external_scratch
 
         .area   REG_BANK_0 (REL,OVR,DATA)
         .ds     8
 
         .area   OSEG    (OVR,DATA)
-spare:
-        .ds     1
 scratch:
         .ds     64
 
         .area   CSEG    (CODE)
 _oef239_sc_divsteps_de:
-        mov     r5, dpl
-        mov     r6, dph
+        mov     r3, dpl
+        mov     r4, dph
         ; u_in <= 128
         movx    a, @dptr
-        mov     r3, a
+        mov     r5, a
         ; v_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     scratch+0, a
+        mov     r6, a
         ; q_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     scratch+31, a
+        mov     scratch+15, a
         ; r_in <= 128
         inc     dptr
         movx    a, @dptr
-        mov     scratch+32, a
+        mov     scratch+16, a
         ; d_in < 2^135
         mov     a, #0x28
-        add     a, r5
+        add     a, r3
         mov     dpl, a
         clr     a
-        addc    a, r6
+        addc    a, r4
         mov     dph, a
         movx    a, @dptr
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+2)
-        movx    @dptr, a
-        pop     dph
-        pop     dpl
-        inc     dptr
-        movx    a, @dptr
-        mov     r1, #(_oef239_indirect_scratch+2)
+        mov     r1, #(_oef239_indirect_scratch+4)
         mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        inc     r1
-        mov     @r1, a
-        inc     dptr
-        movx    a, @dptr
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+0)
-        movx    @dptr, a
-        pop     dph
-        pop     dpl
-        ; e_in < 2^135
-        inc     dptr
-        movx    a, @dptr
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+1)
-        movx    @dptr, a
-        pop     dph
-        pop     dpl
-        inc     dptr
-        movx    a, @dptr
-        mov     scratch+50, a
         inc     dptr
         movx    a, @dptr
         mov     scratch+51, a
@@ -183,900 +96,830 @@ _oef239_sc_divsteps_de:
         movx    a, @dptr
         inc     r1
         mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        ; e_in < 2^135
+        inc     dptr
+        movx    a, @dptr
+        inc     r1
+        mov     @r1, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+19, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+20, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+22, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+23, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+24, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+25, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+26, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+27, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+28, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+29, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+30, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+31, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+32, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+33, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+34, a
+        inc     dptr
+        movx    a, @dptr
+        mov     scratch+35, a
         ; Adding 2^steps * (2M - d - e) takes the matrix's bias away, and leaves the sum below 2^word_bits * M
         ; rest < 2^136
         mov     a, #0x7a
         clr     c
-        mov     dptr, #(_oef239_external_scratch+2)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        subb    a, spare
-        mov     scratch+34, a
+        inc     r1
+        subb    a, @r1
+        mov     scratch+21, a
         mov     a, #0x89
-        inc     r1
-        subb    a, @r1
-        mov     scratch+35, a
+        subb    a, scratch+51
+        mov     scratch+50, a
         mov     a, #0x73
-        inc     r1
-        subb    a, @r1
-        mov     scratch+36, a
+        subb    a, scratch+52
+        mov     scratch+49, a
         mov     a, #0x63
-        inc     r1
+        subb    a, scratch+53
+        mov     scratch+48, a
+        mov     a, #0x33
+        subb    a, scratch+54
+        mov     scratch+47, a
+        mov     a, #0xab
+        subb    a, scratch+55
+        mov     scratch+46, a
+        mov     a, #0xf6
+        subb    a, scratch+56
+        mov     scratch+45, a
+        mov     a, #0xc8
+        subb    a, scratch+57
+        mov     scratch+44, a
+        mov     a, #0x4f
+        subb    a, scratch+58
+        mov     scratch+43, a
+        mov     a, #0x84
+        subb    a, scratch+59
+        mov     scratch+42, a
+        mov     a, #0x33
+        subb    a, scratch+60
+        mov     scratch+41, a
+        mov     a, #0xcb
+        subb    a, scratch+61
+        mov     scratch+40, a
+        mov     a, #0xa1
+        subb    a, scratch+62
+        mov     scratch+39, a
+        mov     a, #0xc3
+        subb    a, scratch+63
+        mov     scratch+38, a
+        mov     a, #0x4e
+        mov     r1, #(_oef239_indirect_scratch+0)
         subb    a, @r1
         mov     scratch+37, a
-        mov     a, #0x33
-        inc     r1
-        subb    a, @r1
-        mov     scratch+38, a
-        mov     a, #0xab
-        inc     r1
-        subb    a, @r1
-        mov     scratch+39, a
-        mov     a, #0xf6
-        inc     r1
-        subb    a, @r1
-        mov     scratch+40, a
-        mov     a, #0xc8
-        inc     r1
-        subb    a, @r1
-        mov     scratch+41, a
-        mov     a, #0x4f
-        inc     r1
-        subb    a, @r1
-        mov     scratch+42, a
-        mov     a, #0x84
-        inc     r1
-        subb    a, @r1
-        mov     scratch+43, a
-        mov     a, #0x33
-        inc     r1
-        subb    a, @r1
-        mov     scratch+44, a
-        mov     a, #0xcb
-        inc     r1
-        subb    a, @r1
-        mov     scratch+45, a
-        mov     a, #0xa1
-        inc     r1
-        subb    a, @r1
-        mov     scratch+46, a
-        mov     a, #0xc3
-        inc     r1
-        subb    a, @r1
-        mov     scratch+47, a
-        mov     a, #0x4e
-        inc     r1
-        subb    a, @r1
-        mov     scratch+48, a
         mov     a, #0x34
         inc     r1
         subb    a, @r1
-        mov     scratch+49, a
+        mov     scratch+36, a
         mov     a, #0x9f
-        mov     dptr, #(_oef239_external_scratch+0)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        subb    a, spare
-        xch     a, scratch+34
-        clr     c
-        mov     dptr, #(_oef239_external_scratch+1)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        subb    a, spare
-        xch     a, scratch+35
-        subb    a, scratch+50
-        xch     a, scratch+36
-        subb    a, scratch+51
-        xch     a, scratch+37
-        subb    a, scratch+52
-        xch     a, scratch+38
-        subb    a, scratch+53
-        xch     a, scratch+39
-        subb    a, scratch+54
-        xch     a, scratch+40
-        subb    a, scratch+55
-        xch     a, scratch+41
-        subb    a, scratch+56
-        xch     a, scratch+42
-        subb    a, scratch+57
-        xch     a, scratch+43
-        subb    a, scratch+58
-        xch     a, scratch+44
-        subb    a, scratch+59
-        xch     a, scratch+45
-        subb    a, scratch+60
-        xch     a, scratch+46
-        subb    a, scratch+61
-        xch     a, scratch+47
-        subb    a, scratch+62
-        xch     a, scratch+48
-        subb    a, scratch+63
-        xch     a, scratch+49
-        mov     r1, #(_oef239_indirect_scratch+0)
-        subb    a, @r1
-        xch     a, scratch+34
         inc     r1
         subb    a, @r1
+        xch     a, scratch+21
+        clr     c
+        inc     r1
+        subb    a, @r1
+        xch     a, scratch+50
+        subb    a, scratch+19
+        xch     a, scratch+49
+        subb    a, scratch+20
+        xch     a, scratch+48
+        subb    a, scratch+22
+        xch     a, scratch+47
+        subb    a, scratch+23
+        xch     a, scratch+46
+        subb    a, scratch+24
+        xch     a, scratch+45
+        subb    a, scratch+25
+        xch     a, scratch+44
+        subb    a, scratch+26
+        xch     a, scratch+43
+        subb    a, scratch+27
+        xch     a, scratch+42
+        subb    a, scratch+28
+        xch     a, scratch+41
+        subb    a, scratch+29
+        xch     a, scratch+40
+        subb    a, scratch+30
+        xch     a, scratch+39
+        subb    a, scratch+31
+        xch     a, scratch+38
+        subb    a, scratch+32
+        xch     a, scratch+37
+        subb    a, scratch+33
+        xch     a, scratch+36
+        subb    a, scratch+34
+        xch     a, scratch+21
+        subb    a, scratch+35
         ; shifted < 2^142
         clr     c
         rrc     a
-        xch     a, scratch+34
-        rrc     a
-        xch     a, scratch+49
-        rrc     a
-        xch     a, scratch+48
-        rrc     a
-        xch     a, scratch+47
-        rrc     a
-        xch     a, scratch+46
-        rrc     a
-        xch     a, scratch+45
-        rrc     a
-        xch     a, scratch+44
-        rrc     a
-        xch     a, scratch+43
-        rrc     a
-        xch     a, scratch+42
-        rrc     a
-        xch     a, scratch+41
-        rrc     a
-        xch     a, scratch+40
-        rrc     a
-        xch     a, scratch+39
-        rrc     a
-        xch     a, scratch+38
-        rrc     a
-        xch     a, scratch+37
+        xch     a, scratch+21
         rrc     a
         xch     a, scratch+36
         rrc     a
-        xch     a, scratch+35
+        xch     a, scratch+37
         rrc     a
-        mov     dptr, #(_oef239_external_scratch+3)
-        movx    @dptr, a
+        xch     a, scratch+38
+        rrc     a
+        xch     a, scratch+39
+        rrc     a
+        xch     a, scratch+40
+        rrc     a
+        xch     a, scratch+41
+        rrc     a
+        xch     a, scratch+42
+        rrc     a
+        xch     a, scratch+43
+        rrc     a
+        xch     a, scratch+44
+        rrc     a
+        xch     a, scratch+45
+        rrc     a
+        xch     a, scratch+46
+        rrc     a
+        xch     a, scratch+47
+        rrc     a
+        xch     a, scratch+48
+        rrc     a
+        xch     a, scratch+49
+        rrc     a
+        xch     a, scratch+50
+        rrc     a
+        mov     r1, #(_oef239_indirect_scratch+5)
+        mov     @r1, a
         clr     a
         rrc     a
-        xch     a, scratch+34
+        xch     a, scratch+21
         clr     c
         rrc     a
-        xch     a, scratch+49
-        rrc     a
-        xch     a, scratch+48
-        rrc     a
-        xch     a, scratch+47
-        rrc     a
-        xch     a, scratch+46
-        rrc     a
-        xch     a, scratch+45
-        rrc     a
-        xch     a, scratch+44
-        rrc     a
-        xch     a, scratch+43
-        rrc     a
-        xch     a, scratch+42
-        rrc     a
-        xch     a, scratch+41
-        rrc     a
-        xch     a, scratch+40
-        rrc     a
-        xch     a, scratch+39
-        rrc     a
-        xch     a, scratch+38
+        xch     a, scratch+36
         rrc     a
         xch     a, scratch+37
         rrc     a
-        xch     a, scratch+36
+        xch     a, scratch+38
         rrc     a
-        xch     a, scratch+35
+        xch     a, scratch+39
         rrc     a
-        mov     dptr, #(_oef239_external_scratch+3)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        movx    @dptr, a
-        xch     a, spare
+        xch     a, scratch+40
         rrc     a
-        xch     a, scratch+34
+        xch     a, scratch+41
         rrc     a
-        mov     dptr, #(_oef239_external_scratch+4)
-        movx    @dptr, a
-        ; d_divided < 2^136
-        mov     dptr, #(_oef239_external_scratch+2)
-        movx    a, @dptr
-        mov     b, r3
-        mul     ab
-        mov     r2, a
-        mov     scratch+30, b
-        mov     dptr, #(_oef239_external_scratch+1)
-        movx    a, @dptr
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+30
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+33, a
-        mov     a, scratch+50
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+33
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+29, a
-        mov     a, scratch+51
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+29
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+28, a
-        mov     a, scratch+52
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+28
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+27, a
-        mov     a, scratch+53
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+27
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+26, a
-        mov     a, scratch+54
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+26
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+25, a
-        mov     a, scratch+55
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+25
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+24, a
-        mov     a, scratch+56
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+24
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+23, a
-        mov     a, scratch+57
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+23
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+22, a
-        mov     a, scratch+58
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+22
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+21, a
-        mov     a, scratch+59
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
+        xch     a, scratch+42
+        rrc     a
+        xch     a, scratch+43
+        rrc     a
+        xch     a, scratch+44
+        rrc     a
+        xch     a, scratch+45
+        rrc     a
+        xch     a, scratch+46
+        rrc     a
+        xch     a, scratch+47
+        rrc     a
+        xch     a, scratch+48
+        rrc     a
+        xch     a, scratch+49
+        rrc     a
+        xch     a, scratch+50
+        rrc     a
+        xch     a, @r1
+        rrc     a
         xch     a, scratch+21
-        addc    a, b
-        mov     r2, a
+        rrc     a
         inc     r1
+        mov     @r1, a
+        ; d_divided < 2^136
+        mov     r1, #(_oef239_indirect_scratch+4)
         mov     a, @r1
-        mov     b, r3
+        mov     b, r5
         mul     ab
-        add     a, r2
         mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+20, a
-        mov     a, scratch+60
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+20
-        addc    a, b
-        mov     r2, a
-        inc     r1
+        mov     scratch+18, b
+        dec     r1
         mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+19, a
-        mov     a, scratch+61
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, scratch+19
-        addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     scratch+18, a
-        mov     a, scratch+62
-        mov     b, scratch+0
+        mov     b, r6
         mul     ab
         add     a, r2
         xch     a, scratch+18
         addc    a, b
         mov     r2, a
+        mov     a, scratch+51
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+0, a
+        mov     a, scratch+19
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+0
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+52
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+17, a
+        mov     a, scratch+20
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+17
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+53
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+13, a
+        mov     a, scratch+22
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+13
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+54
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+12, a
+        mov     a, scratch+23
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+12
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+55
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+11, a
+        mov     a, scratch+24
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+11
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+56
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+10, a
+        mov     a, scratch+25
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+10
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+57
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+8, a
+        mov     a, scratch+26
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+8
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+58
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+7, a
+        mov     a, scratch+27
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+7
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+59
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+6, a
+        mov     a, scratch+28
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+6
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+60
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+5, a
+        mov     a, scratch+29
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+5
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+61
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+4, a
+        mov     a, scratch+30
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+4
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+62
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+3, a
+        mov     a, scratch+31
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+3
+        addc    a, b
+        mov     r2, a
+        mov     a, scratch+63
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+2, a
+        mov     a, scratch+32
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+2
+        addc    a, b
+        mov     r2, a
+        mov     r1, #(_oef239_indirect_scratch+0)
+        mov     a, @r1
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+1, a
+        mov     a, scratch+33
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+1
+        addc    a, b
+        mov     r2, a
         inc     r1
         mov     a, @r1
-        mov     b, r3
+        mov     b, r5
+        mul     ab
+        add     a, r2
+        mov     r2, a
+        clr     a
+        addc    a, b
+        mov     scratch+14, a
+        mov     a, scratch+34
+        mov     b, r6
+        mul     ab
+        add     a, r2
+        xch     a, scratch+14
+        addc    a, b
+        mov     r2, a
+        inc     r1
+        mov     a, @r1
+        mov     b, r5
         mul     ab
         add     a, r2
         mov     r2, a
         clr     a
         addc    a, b
         mov     r7, a
-        mov     a, scratch+63
-        mov     b, scratch+0
+        mov     a, scratch+35
+        mov     b, r6
         mul     ab
         add     a, r2
         xch     a, r7
         addc    a, b
-        mov     r2, a
-        inc     r1
-        mov     a, @r1
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     r4, a
-        mov     r1, #(_oef239_indirect_scratch+0)
-        mov     a, @r1
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, r4
-        addc    a, b
-        mov     r2, a
-        mov     dptr, #(_oef239_external_scratch+0)
-        movx    a, @dptr
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        mov     r2, a
-        clr     a
-        addc    a, b
-        mov     r3, a
-        inc     r1
-        mov     a, @r1
-        mov     b, scratch+0
-        mul     ab
-        add     a, r2
-        xch     a, r3
-        addc    a, b
-        xch     a, scratch+30
-        mov     dptr, #(_oef239_external_scratch+4)
-        mov     spare, a
-        movx    a, @dptr
-        add     a, spare
-        mov     scratch+0, a
-        mov     a, scratch+33
-        addc    a, scratch+34
-        mov     scratch+1, a
-        mov     a, scratch+29
-        mov     dptr, #(_oef239_external_scratch+3)
-        mov     spare, a
-        movx    a, @dptr
-        addc    a, spare
-        mov     scratch+2, a
-        mov     a, scratch+28
-        addc    a, scratch+35
-        mov     scratch+3, a
-        mov     a, scratch+27
-        addc    a, scratch+36
-        mov     scratch+4, a
-        mov     a, scratch+26
-        addc    a, scratch+37
-        mov     scratch+5, a
-        mov     a, scratch+25
-        addc    a, scratch+38
-        mov     scratch+6, a
-        mov     a, scratch+24
-        addc    a, scratch+39
-        mov     scratch+7, a
-        mov     a, scratch+23
-        addc    a, scratch+40
-        mov     scratch+8, a
-        mov     a, scratch+22
-        addc    a, scratch+41
-        mov     scratch+9, a
-        mov     a, scratch+21
-        addc    a, scratch+42
-        mov     scratch+10, a
-        mov     a, scratch+20
-        addc    a, scratch+43
-        mov     scratch+11, a
-        mov     a, scratch+19
-        addc    a, scratch+44
-        mov     scratch+12, a
-        mov     a, scratch+18
-        addc    a, scratch+45
-        mov     scratch+13, a
-        mov     a, r7
-        addc    a, scratch+46
-        mov     scratch+14, a
-        mov     a, r4
-        addc    a, scratch+47
-        mov     scratch+15, a
-        mov     a, r3
-        addc    a, scratch+48
-        mov     scratch+16, a
-        mov     a, scratch+30
+        xch     a, scratch+18
+        mov     r1, #(_oef239_indirect_scratch+6)
+        add     a, @r1
+        xch     a, scratch+0
+        addc    a, scratch+21
+        xch     a, scratch+17
+        dec     r1
+        addc    a, @r1
+        xch     a, scratch+13
+        addc    a, scratch+50
+        xch     a, scratch+12
         addc    a, scratch+49
-        mov     scratch+17, a
-        mov     r4, #(scratch+0)
-        mov     r0, 0x04
-        mov     a, @r0
+        xch     a, scratch+11
+        addc    a, scratch+48
+        xch     a, scratch+10
+        addc    a, scratch+47
+        xch     a, scratch+8
+        addc    a, scratch+46
+        xch     a, scratch+7
+        addc    a, scratch+45
+        xch     a, scratch+6
+        addc    a, scratch+44
+        xch     a, scratch+5
+        addc    a, scratch+43
+        xch     a, scratch+4
+        addc    a, scratch+42
+        xch     a, scratch+3
+        addc    a, scratch+41
+        xch     a, scratch+2
+        addc    a, scratch+40
+        xch     a, scratch+1
+        addc    a, scratch+39
+        xch     a, scratch+14
+        addc    a, scratch+38
+        xch     a, r7
+        addc    a, scratch+37
+        xch     a, scratch+18
+        addc    a, scratch+36
+        mov     r6, a
+        mov     a, scratch+0
         mov     b, #0x6b
         mul     ab
-        mov     r3, a
-        clr     a
+        mov     r5, a
+        mov     b, #0xbd
+        mul     ab
+        add     a, #0x00
+        xch     a, b
+        addc    a, #0x00
+        xch     a, scratch+0
+        add     a, b
+        mov     a, scratch+0
+        addc    a, #0x00
         mov     r2, a
-        mov     a, #0xbd
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xc4
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+17
+        add     a, b
+        xch     a, scratch+17
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xc4
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xb9
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+13
+        add     a, b
+        xch     a, scratch+13
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xb9
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xb1
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+12
+        add     a, b
+        xch     a, scratch+12
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xb1
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x99
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+11
+        add     a, b
+        xch     a, scratch+11
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x99
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x55
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+10
+        add     a, b
+        xch     a, scratch+10
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x55
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x7b
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+8
+        add     a, b
+        xch     a, scratch+8
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x7b
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xe4
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+7
+        add     a, b
+        xch     a, scratch+7
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xe4
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x27
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+6
+        add     a, b
+        xch     a, scratch+6
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x27
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xc2
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+5
+        add     a, b
+        xch     a, scratch+5
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xc2
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x99
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+4
+        add     a, b
+        xch     a, scratch+4
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x99
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xe5
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+3
+        add     a, b
+        xch     a, scratch+3
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xe5
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0xd0
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+2
+        add     a, b
+        xch     a, scratch+2
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xd0
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x61
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+1
+        add     a, b
+        xch     a, scratch+1
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x61
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x27
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+14
+        add     a, b
+        xch     a, scratch+14
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x27
-        mov     b, r3
+        mov     a, r5
+        mov     b, #0x9a
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        mov     a, #0x9a
-        mov     b, r3
+        xch     a, r7
+        add     a, b
+        xch     a, r7
+        addc    a, #0x00
+        xch     a, r5
+        mov     b, #0x4f
         mul     ab
-        add     a, r2
+        add     a, r5
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        mov     a, #0x4f
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        xch     a, b
+        xch     a, scratch+18
+        add     a, b
+        xch     a, scratch+18
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        mov     a, r2
-        mov     r1, 0x04
-        mov     @r1, a
-        inc     r4
-        mov     a, scratch+17
-        add     a, scratch+0
-        mov     scratch+30, a
+        add     a, r6
+        xch     a, scratch+17
         ; reduced < 2^135
-        mov     a, scratch+1
         clr     c
         subb    a, #0xbd
-        mov     r3, a
-        mov     a, scratch+2
+        xch     a, scratch+13
         subb    a, #0xc4
-        mov     r4, a
-        mov     a, scratch+3
+        xch     a, scratch+12
         subb    a, #0xb9
-        mov     r7, a
-        mov     a, scratch+4
+        xch     a, scratch+11
         subb    a, #0xb1
-        mov     scratch+18, a
-        mov     a, scratch+5
+        xch     a, scratch+10
         subb    a, #0x99
-        mov     scratch+19, a
-        mov     a, scratch+6
+        xch     a, scratch+8
         subb    a, #0x55
-        mov     scratch+20, a
-        mov     a, scratch+7
+        xch     a, scratch+7
         subb    a, #0x7b
-        mov     scratch+21, a
-        mov     a, scratch+8
+        xch     a, scratch+6
         subb    a, #0xe4
-        mov     scratch+22, a
-        mov     a, scratch+9
+        xch     a, scratch+5
         subb    a, #0x27
-        mov     scratch+23, a
-        mov     a, scratch+10
+        xch     a, scratch+4
         subb    a, #0xc2
-        mov     scratch+24, a
-        mov     a, scratch+11
+        xch     a, scratch+3
         subb    a, #0x99
-        mov     scratch+25, a
-        mov     a, scratch+12
+        xch     a, scratch+2
         subb    a, #0xe5
-        mov     scratch+26, a
-        mov     a, scratch+13
+        xch     a, scratch+1
         subb    a, #0xd0
-        mov     scratch+27, a
-        mov     a, scratch+14
+        xch     a, scratch+14
         subb    a, #0x61
-        mov     scratch+28, a
-        mov     a, scratch+15
+        xch     a, r7
         subb    a, #0x27
-        mov     scratch+29, a
-        mov     a, scratch+16
+        xch     a, scratch+18
         subb    a, #0x9a
-        xch     a, scratch+30
+        xch     a, scratch+17
         subb    a, #0x4f
         mov     scratch+9, a
         subb    a, acc
         mov     r2, a
         anl     a, #0xbd
-        add     a, r3
+        add     a, scratch+13
         mov     scratch+13, a
         mov     a, r2
         anl     a, #0xc4
-        addc    a, r4
+        addc    a, scratch+12
         mov     scratch+12, a
         mov     a, r2
         anl     a, #0xb9
-        addc    a, r7
+        addc    a, scratch+11
         mov     scratch+11, a
         mov     a, r2
         anl     a, #0xb1
-        addc    a, scratch+18
+        addc    a, scratch+10
         mov     scratch+10, a
         mov     a, r2
         anl     a, #0x99
-        addc    a, scratch+19
+        addc    a, scratch+8
         mov     scratch+8, a
         mov     a, r2
         anl     a, #0x55
-        addc    a, scratch+20
+        addc    a, scratch+7
         mov     scratch+7, a
         mov     a, r2
         anl     a, #0x7b
-        addc    a, scratch+21
+        addc    a, scratch+6
         mov     scratch+6, a
         mov     a, r2
         anl     a, #0xe4
-        addc    a, scratch+22
+        addc    a, scratch+5
         mov     scratch+5, a
         mov     a, r2
         anl     a, #0x27
-        addc    a, scratch+23
+        addc    a, scratch+4
         mov     scratch+4, a
         mov     a, r2
         anl     a, #0xc2
-        addc    a, scratch+24
+        addc    a, scratch+3
         mov     scratch+3, a
         mov     a, r2
         anl     a, #0x99
-        addc    a, scratch+25
+        addc    a, scratch+2
         mov     scratch+2, a
         mov     a, r2
         anl     a, #0xe5
-        addc    a, scratch+26
+        addc    a, scratch+1
         mov     scratch+1, a
         mov     a, r2
         anl     a, #0xd0
-        addc    a, scratch+27
+        addc    a, scratch+14
         mov     scratch+0, a
         mov     a, r2
         anl     a, #0x61
-        addc    a, scratch+28
+        addc    a, r7
         mov     r7, a
         mov     a, r2
         anl     a, #0x27
-        addc    a, scratch+29
-        mov     r4, a
+        addc    a, scratch+18
+        mov     r6, a
         mov     a, r2
         anl     a, #0x9a
-        addc    a, scratch+30
-        mov     r3, a
+        addc    a, scratch+17
+        mov     r5, a
         mov     a, r2
         anl     a, #0x4f
         addc    a, scratch+9
         mov     r2, a
         mov     a, #0x28
-        add     a, r5
+        add     a, r3
         mov     dpl, a
         clr     a
-        addc    a, r6
+        addc    a, r4
         mov     dph, a
         mov     a, scratch+13
         movx    @dptr, a
@@ -1120,699 +963,568 @@ _oef239_sc_divsteps_de:
         mov     a, r7
         movx    @dptr, a
         inc     dptr
-        mov     a, r4
+        mov     a, r6
         movx    @dptr, a
         inc     dptr
-        mov     a, r3
+        mov     a, r5
         movx    @dptr, a
         inc     dptr
         mov     a, r2
         movx    @dptr, a
         ; e_divided < 2^136
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+2)
-        movx    a, @dptr
-        pop     dph
-        pop     dpl
-        mov     b, scratch+31
+        dec     r1
+        mov     a, @r1
+        mov     b, scratch+15
         mul     ab
         mov     r2, a
-        mov     r3, b
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+1)
-        movx    a, @dptr
-        pop     dph
-        pop     dpl
-        mov     b, scratch+32
+        mov     r4, b
+        dec     r1
+        mov     a, @r1
+        mov     b, scratch+16
         mul     ab
         add     a, r2
-        xch     a, r3
-        addc    a, b
-        mov     r1, #(_oef239_indirect_scratch+2)
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
-        mov     r2, a
-        clr     a
-        addc    a, b
-        xch     a, scratch+50
-        mov     b, scratch+32
-        mul     ab
-        add     a, r2
-        xch     a, scratch+50
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
-        mov     r2, a
-        clr     a
+        xch     a, r4
         addc    a, b
         xch     a, scratch+51
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+51
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+51
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+19
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+19
         addc    a, b
         xch     a, scratch+52
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+52
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+52
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+20
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+20
         addc    a, b
         xch     a, scratch+53
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+53
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+53
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+22
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+22
         addc    a, b
         xch     a, scratch+54
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+54
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+54
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+23
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+23
         addc    a, b
         xch     a, scratch+55
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+55
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+55
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+24
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+24
         addc    a, b
         xch     a, scratch+56
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+56
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+56
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+25
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+25
         addc    a, b
         xch     a, scratch+57
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+57
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+57
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+26
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+26
         addc    a, b
         xch     a, scratch+58
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+58
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+58
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+27
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+27
         addc    a, b
         xch     a, scratch+59
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+59
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+59
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+28
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+28
         addc    a, b
         xch     a, scratch+60
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+60
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+60
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+29
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+29
         addc    a, b
         xch     a, scratch+61
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+61
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+61
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+30
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+30
         addc    a, b
         xch     a, scratch+62
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, scratch+62
-        addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
-        mul     ab
-        add     a, @r1
+        add     a, scratch+62
         mov     r2, a
         clr     a
         addc    a, b
-        xch     a, scratch+63
-        mov     b, scratch+32
+        xch     a, scratch+31
+        mov     b, scratch+16
         mul     ab
         add     a, r2
-        xch     a, scratch+63
+        xch     a, scratch+31
         addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+31
+        xch     a, scratch+63
+        mov     b, scratch+15
         mul     ab
-        add     a, @r1
+        add     a, scratch+63
         mov     r2, a
         clr     a
+        addc    a, b
+        xch     a, scratch+32
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+32
         addc    a, b
         mov     r1, #(_oef239_indirect_scratch+0)
         xch     a, @r1
-        mov     b, scratch+32
+        mov     b, scratch+15
         mul     ab
-        add     a, r2
-        xch     a, @r1
-        addc    a, b
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+0)
-        mov     spare, a
-        movx    a, @dptr
-        xch     a, spare
-        movx    @dptr, a
-        xch     a, spare
-        pop     dph
-        pop     dpl
-        mov     b, scratch+31
-        mul     ab
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+0)
-        mov     spare, a
-        movx    a, @dptr
-        add     a, spare
-        pop     dph
-        pop     dpl
+        add     a, @r1
         mov     r2, a
         clr     a
         addc    a, b
-        inc     r1
-        xch     a, @r1
-        mov     b, scratch+32
+        xch     a, scratch+33
+        mov     b, scratch+16
         mul     ab
         add     a, r2
-        xch     a, @r1
+        xch     a, scratch+33
         addc    a, b
-        xch     a, r3
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+4)
-        mov     spare, a
-        movx    a, @dptr
-        add     a, spare
-        pop     dph
-        pop     dpl
-        mov     scratch+0, a
-        mov     a, scratch+50
-        addc    a, scratch+34
-        mov     scratch+1, a
-        mov     a, scratch+51
-        push    dpl
-        push    dph
-        mov     dptr, #(_oef239_external_scratch+3)
-        mov     spare, a
-        movx    a, @dptr
-        addc    a, spare
-        pop     dph
-        pop     dpl
-        mov     scratch+2, a
-        mov     a, scratch+52
-        addc    a, scratch+35
-        mov     scratch+3, a
-        mov     a, scratch+53
-        addc    a, scratch+36
-        mov     scratch+4, a
-        mov     a, scratch+54
-        addc    a, scratch+37
-        mov     scratch+5, a
-        mov     a, scratch+55
-        addc    a, scratch+38
-        mov     scratch+6, a
-        mov     a, scratch+56
-        addc    a, scratch+39
-        mov     scratch+7, a
-        mov     a, scratch+57
-        addc    a, scratch+40
-        mov     scratch+8, a
-        mov     a, scratch+58
-        addc    a, scratch+41
-        mov     scratch+9, a
-        mov     a, scratch+59
-        addc    a, scratch+42
-        mov     scratch+10, a
-        mov     a, scratch+60
-        addc    a, scratch+43
-        mov     scratch+11, a
-        mov     a, scratch+61
-        addc    a, scratch+44
-        mov     scratch+12, a
-        mov     a, scratch+62
-        addc    a, scratch+45
-        mov     scratch+13, a
-        mov     a, scratch+63
-        addc    a, scratch+46
-        mov     scratch+14, a
-        dec     r1
-        mov     a, @r1
-        addc    a, scratch+47
-        mov     scratch+15, a
         inc     r1
-        mov     a, @r1
-        addc    a, scratch+48
-        mov     scratch+16, a
-        mov     a, r3
+        xch     a, @r1
+        mov     b, scratch+15
+        mul     ab
+        add     a, @r1
+        mov     r2, a
+        clr     a
+        addc    a, b
+        xch     a, scratch+34
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+34
+        addc    a, b
+        inc     r1
+        xch     a, @r1
+        mov     b, scratch+15
+        mul     ab
+        add     a, @r1
+        mov     r2, a
+        clr     a
+        addc    a, b
+        xch     a, scratch+35
+        mov     b, scratch+16
+        mul     ab
+        add     a, r2
+        xch     a, scratch+35
+        addc    a, b
+        xch     a, r4
+        mov     r1, #(_oef239_indirect_scratch+6)
+        add     a, @r1
+        xch     a, scratch+19
+        addc    a, scratch+21
+        xch     a, scratch+20
+        dec     r1
+        addc    a, @r1
+        xch     a, scratch+22
+        addc    a, scratch+50
+        xch     a, scratch+23
         addc    a, scratch+49
-        mov     scratch+17, a
-        mov     r4, #(scratch+0)
-        mov     r0, 0x04
-        mov     a, @r0
+        xch     a, scratch+24
+        addc    a, scratch+48
+        xch     a, scratch+25
+        addc    a, scratch+47
+        xch     a, scratch+26
+        addc    a, scratch+46
+        xch     a, scratch+27
+        addc    a, scratch+45
+        xch     a, scratch+28
+        addc    a, scratch+44
+        xch     a, scratch+29
+        addc    a, scratch+43
+        xch     a, scratch+30
+        addc    a, scratch+42
+        xch     a, scratch+31
+        addc    a, scratch+41
+        xch     a, scratch+32
+        addc    a, scratch+40
+        xch     a, scratch+33
+        addc    a, scratch+39
+        xch     a, scratch+34
+        addc    a, scratch+38
+        xch     a, scratch+35
+        addc    a, scratch+37
+        xch     a, r4
+        addc    a, scratch+36
+        mov     r5, a
+        mov     a, scratch+19
         mov     b, #0x6b
         mul     ab
         mov     r3, a
-        clr     a
+        mov     b, #0xbd
+        mul     ab
+        add     a, #0x00
+        xch     a, b
+        addc    a, #0x00
+        xch     a, scratch+19
+        add     a, b
+        mov     a, scratch+19
+        addc    a, #0x00
         mov     r2, a
-        mov     a, #0xbd
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xc4
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+20
+        add     a, b
+        xch     a, scratch+20
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xc4
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xb9
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+22
+        add     a, b
+        xch     a, scratch+22
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xb9
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xb1
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+23
+        add     a, b
+        xch     a, scratch+23
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xb1
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x99
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+24
+        add     a, b
+        xch     a, scratch+24
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x99
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x55
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+25
+        add     a, b
+        xch     a, scratch+25
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x55
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x7b
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+26
+        add     a, b
+        xch     a, scratch+26
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x7b
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xe4
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+27
+        add     a, b
+        xch     a, scratch+27
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xe4
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x27
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+28
+        add     a, b
+        xch     a, scratch+28
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x27
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xc2
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+29
+        add     a, b
+        xch     a, scratch+29
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xc2
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x99
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+30
+        add     a, b
+        xch     a, scratch+30
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x99
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xe5
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+31
+        add     a, b
+        xch     a, scratch+31
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xe5
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0xd0
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+32
+        add     a, b
+        xch     a, scratch+32
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0xd0
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x61
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+33
+        add     a, b
+        xch     a, scratch+33
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x61
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x27
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
+        xch     a, scratch+34
+        add     a, b
+        xch     a, scratch+34
+        addc    a, #0x00
         mov     r2, a
-        inc     r0
-        mov     a, #0x27
-        mov     b, r3
+        mov     a, r3
+        mov     b, #0x9a
         mul     ab
         add     a, r2
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        mov     a, #0x9a
-        mov     b, r3
+        xch     a, scratch+35
+        add     a, b
+        xch     a, scratch+35
+        addc    a, #0x00
+        xch     a, r3
+        mov     b, #0x4f
         mul     ab
-        add     a, r2
+        add     a, r3
         xch     a, b
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        mov     a, #0x4f
-        mov     b, r3
-        mul     ab
-        add     a, r2
-        xch     a, b
+        xch     a, r4
+        add     a, b
+        xch     a, r4
         addc    a, #0x00
-        xch     a, b
-        add     a, @r0
-        mov     @r0, a
-        clr     a
-        addc    a, b
-        mov     r2, a
-        inc     r0
-        mov     a, r2
-        mov     r1, 0x04
-        mov     @r1, a
-        inc     r4
-        mov     a, scratch+17
-        add     a, scratch+0
-        mov     scratch+28, a
+        add     a, r5
+        xch     a, scratch+20
         ; reduced_2 < 2^135
-        mov     a, scratch+1
         clr     c
         subb    a, #0xbd
-        mov     r3, a
-        mov     a, scratch+2
+        xch     a, scratch+22
         subb    a, #0xc4
-        mov     r4, a
-        mov     a, scratch+3
+        xch     a, scratch+23
         subb    a, #0xb9
-        mov     r5, a
-        mov     a, scratch+4
+        xch     a, scratch+24
         subb    a, #0xb1
-        mov     r6, a
-        mov     a, scratch+5
+        xch     a, scratch+25
         subb    a, #0x99
-        mov     r7, a
-        mov     a, scratch+6
+        xch     a, scratch+26
         subb    a, #0x55
-        mov     scratch+18, a
-        mov     a, scratch+7
+        xch     a, scratch+27
         subb    a, #0x7b
-        mov     scratch+19, a
-        mov     a, scratch+8
-        subb    a, #0xe4
-        mov     scratch+20, a
-        mov     a, scratch+9
-        subb    a, #0x27
-        mov     scratch+21, a
-        mov     a, scratch+10
-        subb    a, #0xc2
-        mov     scratch+22, a
-        mov     a, scratch+11
-        subb    a, #0x99
-        mov     scratch+23, a
-        mov     a, scratch+12
-        subb    a, #0xe5
-        mov     scratch+24, a
-        mov     a, scratch+13
-        subb    a, #0xd0
-        mov     scratch+25, a
-        mov     a, scratch+14
-        subb    a, #0x61
-        mov     scratch+26, a
-        mov     a, scratch+15
-        subb    a, #0x27
-        mov     scratch+27, a
-        mov     a, scratch+16
-        subb    a, #0x9a
         xch     a, scratch+28
+        subb    a, #0xe4
+        xch     a, scratch+29
+        subb    a, #0x27
+        xch     a, scratch+30
+        subb    a, #0xc2
+        xch     a, scratch+31
+        subb    a, #0x99
+        xch     a, scratch+32
+        subb    a, #0xe5
+        xch     a, scratch+33
+        subb    a, #0xd0
+        xch     a, scratch+34
+        subb    a, #0x61
+        xch     a, scratch+35
+        subb    a, #0x27
+        xch     a, r4
+        subb    a, #0x9a
+        xch     a, scratch+20
         subb    a, #0x4f
         mov     scratch+11, a
         subb    a, acc
         mov     r2, a
         anl     a, #0xbd
-        add     a, r3
+        add     a, scratch+22
         mov     scratch+10, a
         mov     a, r2
         anl     a, #0xc4
-        addc    a, r4
+        addc    a, scratch+23
         mov     scratch+9, a
         mov     a, r2
         anl     a, #0xb9
-        addc    a, r5
+        addc    a, scratch+24
         mov     scratch+8, a
         mov     a, r2
         anl     a, #0xb1
-        addc    a, r6
+        addc    a, scratch+25
         mov     scratch+7, a
         mov     a, r2
         anl     a, #0x99
-        addc    a, r7
+        addc    a, scratch+26
         mov     scratch+6, a
         mov     a, r2
         anl     a, #0x55
-        addc    a, scratch+18
+        addc    a, scratch+27
         mov     scratch+5, a
         mov     a, r2
         anl     a, #0x7b
-        addc    a, scratch+19
+        addc    a, scratch+28
         mov     scratch+4, a
         mov     a, r2
         anl     a, #0xe4
-        addc    a, scratch+20
+        addc    a, scratch+29
         mov     scratch+3, a
         mov     a, r2
         anl     a, #0x27
-        addc    a, scratch+21
+        addc    a, scratch+30
         mov     scratch+2, a
         mov     a, r2
         anl     a, #0xc2
-        addc    a, scratch+22
+        addc    a, scratch+31
         mov     scratch+1, a
         mov     a, r2
         anl     a, #0x99
-        addc    a, scratch+23
+        addc    a, scratch+32
         mov     scratch+0, a
         mov     a, r2
         anl     a, #0xe5
-        addc    a, scratch+24
+        addc    a, scratch+33
         mov     r7, a
         mov     a, r2
         anl     a, #0xd0
-        addc    a, scratch+25
+        addc    a, scratch+34
         mov     r6, a
         mov     a, r2
         anl     a, #0x61
-        addc    a, scratch+26
+        addc    a, scratch+35
         mov     r5, a
         mov     a, r2
         anl     a, #0x27
-        addc    a, scratch+27
+        addc    a, r4
         mov     r4, a
         mov     a, r2
         anl     a, #0x9a
-        addc    a, scratch+28
+        addc    a, scratch+20
         mov     r3, a
         mov     a, r2
         anl     a, #0x4f

@@ -59,20 +59,28 @@
 #define OEF239_NEEDS_WEIGHT             0
 #define OEF239_PREFERS_SQUARES          0
 #define OEF239_MODIFIED                 0
+#define OEF239_JOINS_PRODUCTS           0
 #define OEF239_SPARES_HALF              0
 #define OEF239_PAIRED                   0
+#define OEF239_ADDS_WITH_Z              0
 
 /* Multiples of G */
 #define OEF239_COMB_TEETH               6
 #define OEF239_COMB_BLOCKS              3
 #define OEF239_COMB_COLUMNS             8
 #define OEF239_COMB_DIGITS              144
+#define OEF239_COMB_COUPLED             0
 #define OEF239_ROOIJ_DIGITS             0
 #define OEF239_COMB_TOOTH_STRIDE        8
 #define OEF239_COMB_COLUMN_STRIDE       1
 #define OEF239_COMB_LAST_COLUMN         7
-#define OEF239_COMB_GUARDED             1
+#define OEF239_COMB_GUARDED             0
+#define OEF239_COMB_TERM_BLOCKS         3
+#define OEF239_COMB_TERMS               9
+#define OEF239_COMB_ENDS_ALONE          1
+#define OEF239_COMB_AFFINE_TERMS        1
 #define OEF239_COMB_PAIRED              0
+#define OEF239_COMB_NIELS               0
 
 /* Multiples of any point */
 #define OEF239_WINDOW_TEETH             0
@@ -86,6 +94,7 @@
 #define OEF239_KEY_BLOCKS               3
 #define OEF239_KEY_COLUMNS              9
 #define OEF239_KEY_DIGITS               135
+#define OEF239_KEY_COUPLED              0
 #define OEF239_KEY_ENTRIES              48
 #define OEF239_VERIFY_INTERLEAVED       1
 #define OEF239_VERIFY_SEPARATELY        0
@@ -95,13 +104,13 @@
 #define OEF239_NAF_SHORTENS             0
 #define OEF239_NAF_DIGITS               136
 #define OEF239_NAF_WIDTH                4
+#define OEF239_ODD_WIDTH                0
 #define OEF239_MATCH_BY_CANDIDATES      1
 #define OEF239_BATCH                    4
 
 /* Memory */
 #define OEF239_NUMBER_BYTES             19
 #define OEF239_MULTIPLES                8
-#define OEF239_INDEX_BITS               5
 
 #include "oef239_compiler.h"
 
@@ -174,6 +183,7 @@ typedef struct {
     oef239_point p; /* the accumulator */
     oef239_point q; /* the addend */
     oef239_fe t[4];
+    oef239_fe zz, zzz; /* q.z squared and cubed */
     oef239_word flag; /* a truth value, where the generated routines can read or write it */
 } oef239_group;
 

@@ -41,11 +41,11 @@
 #include "oef8191_types.h"
 
 /* Room for a workspace, for callers in other languages and for static pools. */
-#define OEF8191_WORKSPACE_BYTES     1756
+#define OEF8191_WORKSPACE_BYTES     1808
 #define OEF8191_WORKSPACE_ALIGNMENT 2
 
 /* A prepared key from `ecgen key --prepared` suits the builds that have the same number here. */
-#define OEF8191_PREPARED_KEY_FORMAT 0xf4ab2b39
+#define OEF8191_PREPARED_KEY_FORMAT 0xcc927825
 
 #define OEF8191_OK                0
 #define OEF8191_ERROR_RANGE       (-1)  /* the value is not an element of the field */

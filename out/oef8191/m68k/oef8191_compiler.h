@@ -41,7 +41,7 @@
 #define OEF8191_RAM
 #define OEF8191_ROM
 
-/* Where a generated routine's arguments after the first are passed. */
+/* Where a generated routine's arguments after the first are passed, and those of the busiest formula. */
 #define OEF8191_ARG
 
 /* Hides what the compiler knows of a variable. If it sees that a secret has only two values, as a mask or a carry has,
@@ -93,6 +93,7 @@
 
 /* For the code that uses x86-64's vectors; empty elsewhere. */
 #define OEF8191_INLINE
+#define OEF8191_ELSE_NO_INLINE OEF8191_NO_INLINE
 #define OEF8191_UNROLL
 #define OEF8191_TABLE_ALIGNED
 

@@ -16,9 +16,9 @@
 void oef8191_truncate(uint8_t *scalar)
 {
     uint8_t above = 0;
-    unsigned i;
+    unsigned i = 0;
     /* Invariant: the bytes before i are shifted, and `above` is what the last of them held before. */
-    for (i = 0; i < OEF8191_SCALAR_BYTES; i++) {
+    for (; i < OEF8191_SCALAR_BYTES; i++) {
         uint8_t byte = scalar[i];
         scalar[i] = (uint8_t)((uint8_t)(above << (8 - EXCESS_BITS)) | (byte >> EXCESS_BITS));
         above = byte;
@@ -265,40 +265,47 @@ int oef8191_sign_sha256(oef8191_workspace *w, uint8_t *sig, const uint8_t *priv,
 
 /* On one chain of doublings, with tables. A point with a comb adds its columns as the chain reaches them. A point
    without one gets a table of odd multiples, and its scalar a non-adjacent form: or one for each half, where an
-   endomorphism splits it. The chain has NAF_DIGITS positions. */
+   endomorphism splits it. The chain has NAF_DIGITS positions.
+
+   Along a whole chain, a wide form has fewer digits than G's comb has entries to add. So where ROM also holds G's odd
+   multiples, the comb serves only beside a key's. */
 
 /* Their places in verifier.naf and in `multiples`. */
 #define NAF_OF_Q 0
 
-#define NAF_RADIX   (1 << OEF8191_NAF_WIDTH)
 #define NAF_ENTRIES (1u << (OEF8191_NAF_WIDTH - 2))
 
-#define KEY_BLOCK_ENTRIES (1u << (OEF8191_KEY_TEETH - 1))
-#define KEY_BLOCK_DIGITS  (OEF8191_KEY_TEETH * OEF8191_KEY_COLUMNS)
-#define KEY_TOP_TOOTH     ((OEF8191_KEY_TEETH - 1) * OEF8191_KEY_COLUMNS)
+#define KEY_BLOCK_ENTRIES      (1u << (OEF8191_KEY_TEETH - 1))
+#define KEY_BLOCK_DIGITS       (OEF8191_KEY_TEETH * OEF8191_KEY_COLUMNS)
+#define KEY_TOP_TOOTH          ((OEF8191_KEY_TEETH - 1) * OEF8191_KEY_COLUMNS)
+#define KEY_INDEX(number, top) oef8191_signed_index(number, top, OEF8191_KEY_TEETH, OEF8191_KEY_COLUMNS)
 /* With two combs, the chain starts at the highest column. */
 #define COLUMN_POSITIONS (OEF8191_KEY_COLUMNS > OEF8191_COMB_LAST_COLUMN ? OEF8191_KEY_COLUMNS : OEF8191_COMB_LAST_COLUMN + 1)
 
-/* Needs k < 2^(NAF_DIGITS - 1). Gives NAF_DIGITS digits, the lowest first, whose sum with powers of two is k. Each is
-   0, or odd and less than NAF_RADIX / 2 in size. Overwrites `number`. */
-static void recode_naf(oef8191_workspace *w, int8_t *naf, const oef8191_sc *k)
+/* Needs k < 2^(NAF_DIGITS - 1), and a width of at most 8. Gives NAF_DIGITS digits, the lowest first, whose sum with
+   powers of two is k. Each is 0, or odd and less than 2^(width - 1) in size. Overwrites `number`. */
+static void recode_naf(oef8191_workspace *w, int8_t *naf, const oef8191_sc *k, uint8_t width)
 {
-    uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below: at most NAF_RADIX */
-    unsigned i;
+    unsigned i = 0, carry = 0;
     oef8191_sc_to_bytes(w->number, OEF8191_NUMBER_BYTES, k);
-    window = w->number[OEF8191_BYTE_OF_BIT(0)] & (NAF_RADIX - 1);
-    /* Invariant: k = the digits so far + 2^(i - NAF_WIDTH) window + 2^i (k >> i). */
-    for (i = OEF8191_NAF_WIDTH; i < OEF8191_NAF_DIGITS + OEF8191_NAF_WIDTH; i++) {
-        int8_t digit = 0;
-        if (window & 1)
-            digit = (int8_t)((window >> (OEF8191_NAF_WIDTH - 1)) ? window - NAF_RADIX : window);
-        *naf++ = digit;
-        window = (uint8_t)(((window - digit) >> 1) + (OEF8191_BIT(w->number, i) << (OEF8191_NAF_WIDTH - 1)));
+    oef8191_bytes_zero((uint8_t *)naf, OEF8191_NAF_DIGITS);
+    /* Invariant: k = the digits so far + 2^i (carry + (k >> i)), and the digits from i on are 0. */
+    while (i < OEF8191_NAF_DIGITS) {
+        if (OEF8191_BIT(w->number, i) == carry) { /* what is left is even */
+            i++;
+        } else {
+            /* The next `width` bits lie within two bytes. With the carry they are odd, so they do not overflow. */
+            const unsigned upper = w->number[OEF8191_BYTE_OF_BIT(i + width - 1)], lower = w->number[OEF8191_BYTE_OF_BIT(i)];
+            const unsigned window = ((((upper << 8) | lower) >> (i & 7)) & ((1u << width) - 1)) + carry;
+            carry = window >> (width - 1);
+            naf[i] = (int8_t)((int)window - (int)(carry << width));
+            i += width;
+        }
     }
 }
 
 /* Gives the form of k in verifier.naf. Overwrites `number`. */
-#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k)
+#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k, OEF8191_NAF_WIDTH)
 
 /* Needs x and y in q. Gives its odd multiples in multiples[which]. Overwrites p and q. */
 static void build_naf_table(oef8191_workspace *w, uint8_t which)
@@ -322,20 +329,19 @@ static void add_naf_digit(oef8191_workspace *w, uint8_t which, int8_t digit)
 /* Needs signed digits in `number`. Adds to p the entries of one column of a key's comb. Overwrites q. */
 static void add_key_column(oef8191_workspace *w, const oef8191_affine *block, unsigned column)
 {
-    unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
-    for (top = column + KEY_TOP_TOOTH; top < OEF8191_KEY_DIGITS; top += KEY_BLOCK_DIGITS) {
-        const uint8_t index = oef8191_signed_index(w->number, top, OEF8191_KEY_TEETH, OEF8191_KEY_COLUMNS);
+    unsigned i, top = column + KEY_TOP_TOOTH;
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
+    for (i = 0; i < OEF8191_KEY_BLOCKS; i++, block += KEY_BLOCK_ENTRIES, top += KEY_BLOCK_DIGITS) {
+        const uint8_t index = KEY_INDEX(w->number, top);
         oef8191_get(&w->phase.group, block + index);
         oef8191_negate_if_var(&w->phase.group, OEF8191_IS_MINUS(w->number, top));
-        oef8191_add_term_var(w, OEF8191_FROM_AFFINE);
-        block += KEY_BLOCK_ENTRIES;
+        oef8191_add_coupled_var(w, i, OEF8191_KEY_BLOCKS);
     }
 }
 
 /* Needs what oef8191_interleave_var does. Gives p = infinity, and the digits of each scalar. For G's comb they are in
-   verifier.number, for a key's in `number`, and otherwise in verifier.naf, with a table in `multiples`.
-   Overwrites the phase. */
+   verifier.number, for a key's in `number`, for the table in ROM in verifier.odd_digits, and otherwise in
+   verifier.naf, with a table in `multiples`. Overwrites the phase. */
 static void start_interleaving(oef8191_workspace *w, const oef8191_prepared_key *key)
 {
     (void)key;
@@ -351,7 +357,7 @@ static void start_interleaving(oef8191_workspace *w, const oef8191_prepared_key 
 }
 
 /* Needs verifier.u1, k, and Q of order n: as its comb in `key`, or if that is null in `base`.
-   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, verifier.number and verifier.naf. */
+   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, and the digits in `verifier`. */
 void oef8191_interleave_var(oef8191_workspace *w, const oef8191_prepared_key *key)
 {
     unsigned position = key ? COLUMN_POSITIONS : OEF8191_NAF_DIGITS;

@@ -243,7 +243,7 @@ void oef8191_number_adjust(uint8_t *number, uint8_t negate, uint8_t add)
     flip = (uint8_t)(0u - negate);
     keep = (uint8_t)(0u - add);
     carry = negate; /* -number = ~number + 1 */
-    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum is at most 255 + 255 + 1. */
+    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum has two terms and a carry. */
     while (i--) {
         unsigned sum = (unsigned)(uint8_t)(number[i] ^ flip) + (uint8_t)(oef8191_order[i] & keep) + carry;
         OEF8191_HIDE(unsigned, sum);

@@ -291,7 +291,43 @@ uint8_t oef8191_decrypt(oef8191_cipher *cipher, const uint8_t *hash, uint8_t *ou
     return !forged;
 }
 
-/* The handshake, its certificates, and the records that follow it. */
+/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
+
+#define SIGNED_BYTES (1 + OEF8191_IDENTITY_BYTES + OEF8191_TIME_BYTES)
+
+/* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,
+   which is what ties a certificate to the key in use. */
+void oef8191_certificate_digest(oef8191_workspace *w, uint8_t *digest, const uint8_t *certificate, const uint8_t *x)
+{
+    oef8191_sha256_init(&w->phase.sha256.hash);
+    oef8191_sha256_absorb(&w->phase.sha256.hash, oef8191_certificate_domain, OEF8191_DOMAIN_BYTES);
+    oef8191_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
+    oef8191_sha256_absorb(&w->phase.sha256.hash, x, OEF8191_FIELD_BYTES);
+    oef8191_sha256_absorb(&w->phase.sha256.hash, certificate + 1, OEF8191_IDENTITY_BYTES + OEF8191_TIME_BYTES);
+    oef8191_sha256_close(&w->phase.sha256.hash, digest);
+}
+
+int oef8191_certify(oef8191_workspace *w, uint8_t *certificate, const uint8_t *authority_priv, const uint8_t *pub,
+                    int role, const uint8_t *identity, const uint8_t *expiry)
+{
+    uint8_t fields[SIGNED_BYTES], digest[32];
+    int status;
+    if (role != OEF8191_USER && role != OEF8191_SERVER)
+        return OEF8191_ERROR_ROLE;
+    status = oef8191_check_public_key(w, pub, OEF8191_PUBLIC_KEY_BYTES);
+    if (status)
+        return status;
+    fields[0] = (uint8_t)role;
+    oef8191_bytes_copy(fields + 1, identity, OEF8191_IDENTITY_BYTES);
+    oef8191_bytes_copy(fields + 1 + OEF8191_IDENTITY_BYTES, expiry, OEF8191_TIME_BYTES);
+    oef8191_certificate_digest(w, digest, fields, pub + 1);
+    status = oef8191_sign(w, certificate + SIGNED_BYTES, authority_priv, digest, sizeof digest);
+    if (!status)
+        oef8191_bytes_copy(certificate, fields, SIGNED_BYTES);
+    return status;
+}
+
+/* The handshake. */
 
 /* The symmetric state of the Noise Protocol Framework, revision 34, with SHA-256 and ChaCha20-Poly1305.
    In this file, a function that is given the workspace may overwrite all of it, and hands on no value there. */
@@ -343,42 +379,6 @@ static int decrypt_and_hash(oef8191_workspace *w, oef8191_handshake *h, uint8_t 
     OEF8191_DECLASSIFY(out, length); /* a public key or a certificate */
     mix_hash(w, h, in, length + OEF8191_TAG_BYTES);
     return OEF8191_OK;
-}
-
-/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
-
-#define SIGNED_BYTES (1 + OEF8191_IDENTITY_BYTES + OEF8191_TIME_BYTES)
-
-/* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,
-   which is what ties a certificate to the key in use. */
-void oef8191_certificate_digest(oef8191_workspace *w, uint8_t *digest, const uint8_t *certificate, const uint8_t *x)
-{
-    oef8191_sha256_init(&w->phase.sha256.hash);
-    oef8191_sha256_absorb(&w->phase.sha256.hash, oef8191_certificate_domain, OEF8191_DOMAIN_BYTES);
-    oef8191_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
-    oef8191_sha256_absorb(&w->phase.sha256.hash, x, OEF8191_FIELD_BYTES);
-    oef8191_sha256_absorb(&w->phase.sha256.hash, certificate + 1, OEF8191_IDENTITY_BYTES + OEF8191_TIME_BYTES);
-    oef8191_sha256_close(&w->phase.sha256.hash, digest);
-}
-
-int oef8191_certify(oef8191_workspace *w, uint8_t *certificate, const uint8_t *authority_priv, const uint8_t *pub,
-                    int role, const uint8_t *identity, const uint8_t *expiry)
-{
-    uint8_t fields[SIGNED_BYTES], digest[32];
-    int status;
-    if (role != OEF8191_USER && role != OEF8191_SERVER)
-        return OEF8191_ERROR_ROLE;
-    status = oef8191_check_public_key(w, pub, OEF8191_PUBLIC_KEY_BYTES);
-    if (status)
-        return status;
-    fields[0] = (uint8_t)role;
-    oef8191_bytes_copy(fields + 1, identity, OEF8191_IDENTITY_BYTES);
-    oef8191_bytes_copy(fields + 1 + OEF8191_IDENTITY_BYTES, expiry, OEF8191_TIME_BYTES);
-    oef8191_certificate_digest(w, digest, fields, pub + 1);
-    status = oef8191_sign(w, certificate + SIGNED_BYTES, authority_priv, digest, sizeof digest);
-    if (!status)
-        oef8191_bytes_copy(certificate, fields, SIGNED_BYTES);
-    return status;
 }
 
 /* Needs the key that the peer used in h->peer_static. Opens the peer's sealed certificate, and checks it against that.

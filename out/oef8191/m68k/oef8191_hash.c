@@ -77,11 +77,18 @@ void oef8191_sha256_compress(oef8191_sha256_state *state)
 
 /* Buffering and padding. The block is held as 32-bit words, so byte order plays no part. */
 
+/* Chains and padded keys move in these. Rounds that load vectors would stall on words that are just stored. */
+typedef uint32_t sha256_unit;
+#define SHA256_IN_EACH_WORD(word) (word)
+#define SHA256_CHAIN_UNITS (4 * OEF8191_SHA256_CHAIN_WORDS / sizeof(sha256_unit))
+
 void oef8191_sha256_init(oef8191_sha256_state *state)
 {
+    const sha256_unit *initial = (const sha256_unit *)oef8191_sha256_initial;
     uint8_t i;
-    for (i = 0; i < OEF8191_SHA256_CHAIN_WORDS; i++)
-        ((volatile uint32_t *)state->chain)[i] = oef8191_sha256_initial[i];
+
+    for (i = 0; i < SHA256_CHAIN_UNITS; i++)
+        ((volatile sha256_unit *)state->chain)[i] = initial[i];
     state->pending = 0;
     state->bytes_low = 0;
     state->bytes_high = 0;
@@ -144,7 +151,8 @@ static void sha256_append_length(oef8191_sha256_state *state)
 
 void oef8191_sha256_pad(oef8191_sha256_state *state)
 {
-    uint8_t taken = sha256_mark_end(state);
+    uint8_t taken;
+    taken = sha256_mark_end(state);
     OEF8191_TICK();
     sha256_zero_rest(state->block, taken);
     /* The length's field is the last eighth of a block. */
@@ -233,21 +241,26 @@ void oef8191_sha256_close_keyed(oef8191_sha256_state *hash, const uint8_t *key, 
 
 /* HMAC-SHA-256 that hashes each padded key once, which halves the work on short messages. */
 
-static void sha256_copy_chain(volatile uint32_t *to, const uint32_t *from)
+static void sha256_copy_chain(uint32_t *to, const uint32_t *from)
 {
     uint8_t i;
-    for (i = 0; i < OEF8191_SHA256_CHAIN_WORDS; i++)
-        to[i] = from[i];
+
+    for (i = 0; i < SHA256_CHAIN_UNITS; i++)
+        ((volatile sha256_unit *)to)[i] = ((const sha256_unit *)from)[i];
 }
 
-/* The key is as long as a digest. The chain is half a block, and no shorter than that. */
-static void sha256_pad_key(volatile uint32_t *block, const uint32_t *key, uint32_t pad)
+/* The key is as long as a digest. */
+static void sha256_pad_key(uint32_t *block, const uint32_t *key, uint32_t pad)
 {
+    volatile sha256_unit *units = (sha256_unit *)block;
+    const sha256_unit pads = SHA256_IN_EACH_WORD(pad);
     uint8_t i;
-    for (i = 0; i < OEF8191_SHA256_CHAIN_WORDS; i++) {
-        block[i] = i < OEF8191_SHA256_BYTES / 4 ? key[i] ^ pad : pad;
-        block[i + OEF8191_SHA256_CHAIN_WORDS] = pad;
-    }
+
+    for (i = 0; i < OEF8191_SHA256_BYTES / sizeof pads; i++)
+        units[i] = ((const sha256_unit *)key)[i] ^ pads;
+
+    for (; i < OEF8191_SHA256_BLOCK_BYTES / sizeof pads; i++)
+        units[i] = pads;
 }
 
 /* Replaces a key with the chain after its padded block. */

@@ -252,6 +252,17 @@ OEF8191_NO_INLINE void oef8191_double(oef8191_group *s);
 /* Needs a finite p, and q in table form. Gives p = p + q. If their x agree it gives p.z = 0 instead, and t[0] = 0 just
    if they were equal. */
 OEF8191_NO_INLINE void oef8191_add_affine(oef8191_group *s);
+/* As oef8191_add_affine, for a q with its own z. In Jacobian coordinates it needs zz and zzz too. */
+OEF8191_NO_INLINE void oef8191_add_chudnovsky(oef8191_group *s);
+/* Needs x and y in q, and those of a point with another x in zz and zzz. Gives q = their sum, with its own z, zz and
+   zzz. */
+OEF8191_NO_INLINE void oef8191_couple(oef8191_group *s);
+/* Needs the same. Gives q = their sum, as x and y. */
+OEF8191_NO_INLINE void oef8191_couple_affine(oef8191_group *s);
+/* Needs a finite p, and x and y in q. Gives q.x and q.y for the same point over p.z. */
+OEF8191_NO_INLINE void oef8191_share_z(oef8191_group *s);
+/* Needs a finite p, and q.x and q.y over p.z, with another x. Gives p over a new z, and q = p + q over that. */
+OEF8191_NO_INLINE void oef8191_add_co_z(oef8191_group *s);
 /* Needs q in table form. Gives t[0] = the q.y of -q. */
 OEF8191_NO_INLINE void oef8191_negate(oef8191_group *s);
 /* Needs a finite p. Gives t[0] = 0 just if q.x is its affine x. */
@@ -270,7 +281,6 @@ void oef8191_batch_split(oef8191_group *s);
 
 /* Table form is plain x and y. */
 #define oef8191_to_table_form(s)   ((void)0)
-#define oef8191_from_table_form(s) ((void)0)
 
 /* A table is made at run time from seed form, which is table form. */
 #define oef8191_to_seed_form oef8191_to_table_form
@@ -292,22 +302,31 @@ void oef8191_ladder_negate(oef8191_group *s);
 
 /* Operations made of the formulas. */
 
-/* A `source` says where q came from, and so whether it has a z: table form, seed form, or a finished table's entry. */
+/* A `source` says where q came from, and so whether it has a z: table form, seed form, a finished table's entry,
+   or the sum of two entries of a comb. */
 #define OEF8191_FROM_AFFINE    0
-#define OEF8191_FROM_SEED      OEF8191_SEED_HAS_Z
 #define OEF8191_FROM_MULTIPLES OEF8191_CHUDNOVSKY
+#define OEF8191_FROM_COUPLE    1
 
 /* As oef8191_add_affine, for q in the form of its `source`. */
-#define oef8191_add(s, source) oef8191_add_affine(s)
+#define oef8191_add(s, source) ((source) ? oef8191_add_chudnovsky(s) : oef8191_add_affine(s))
 
 /* Adds q to the sum of a verification, which may owe a doubling first. */
 #define oef8191_add_term_var(w, source) oef8191_add_var(&(w)->phase.group, source)
 
+/* Needs x and y in q. Gives them in zz and zzz, where they wait for oef8191_couple. */
+#define oef8191_hold(s) (oef8191_fe_copy(&(s)->zz, &(s)->q.x), oef8191_fe_copy(&(s)->zzz, &(s)->q.y))
+
 /* Needs a finite p. Gives p.x and p.y in table form. */
 #define oef8191_normalize(s) (OEF8191_TICK(), oef8191_divide_by_z(s))
 
+/* As oef8191_fe_copy, from a table's entry to a register. */
+#define oef8191_fe_fetch oef8191_fe_copy
+
 /* As oef8191_get, from ROM. */
 #define oef8191_get_constant oef8191_get
+
+typedef oef8191_affine oef8191_comb_entry;
 
 /* Whether a signed digit of a recoded number is -1. */
 #define OEF8191_IS_MINUS(number, digit) ((uint8_t)(OEF8191_SECRET_BIT(number, (digit) + 1) ^ 1))
@@ -321,18 +340,16 @@ OEF8191_NO_INLINE void oef8191_negate_if(oef8191_group *s, uint8_t negative);
 OEF8191_NO_INLINE void oef8191_negate_if_var(oef8191_group *s, uint8_t negative);
 OEF8191_NO_INLINE void oef8191_double_times(oef8191_group *s, unsigned count);
 OEF8191_NO_INLINE void oef8191_add_var(oef8191_group *s, uint8_t source);
+OEF8191_NO_INLINE void oef8191_add_coupled_var(oef8191_workspace *w, unsigned i, unsigned count);
 
 OEF8191_NO_INLINE void oef8191_recode_signs(uint8_t *number, const oef8191_sc *k, unsigned count);
-OEF8191_NO_INLINE uint8_t oef8191_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride);
+OEF8191_ELSE_NO_INLINE uint8_t oef8191_signed_index(const uint8_t *number, unsigned top, uint8_t teeth,
+                                                    unsigned stride);
 OEF8191_NO_INLINE size_t oef8191_entry_offset(uint8_t index);
 
 OEF8191_NO_INLINE void oef8191_multiples_load(oef8191_group *s, const oef8191_multiples *table, uint8_t i);
 OEF8191_NO_INLINE void oef8191_multiples_store(const oef8191_group *s, oef8191_multiples *table, uint8_t i);
-OEF8191_NO_INLINE void oef8191_multiples_start(oef8191_group *s, oef8191_multiples *table);
-OEF8191_NO_INLINE void oef8191_multiples_seed(oef8191_group *s, const oef8191_multiples *table);
 #define oef8191_multiple_negate_if oef8191_negate_if
-OEF8191_NO_INLINE void oef8191_multiples_offset(oef8191_group *s, oef8191_multiples *table, uint8_t to,
-                                                uint8_t negative);
 OEF8191_NO_INLINE void oef8191_multiples_normalize(oef8191_group *s, oef8191_multiples *table, uint8_t count);
 #define oef8191_multiples_finish oef8191_multiples_normalize
 OEF8191_NO_INLINE void oef8191_odd_multiples(oef8191_group *s, oef8191_multiples *table, uint8_t count);

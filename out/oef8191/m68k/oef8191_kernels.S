@@ -198,7 +198,7 @@ oef8191_fe_copy:
  * oef8191_fe_decode(x, a)
  * x = the sum of a[i] * p^i
  * Elements, in and out, hold 13 coefficients below p.
- * About 36958 cycles with the call; 78 bytes of stack.
+ * About 16382 cycles with the call; 38 bytes of stack.
  */
         .section .text.oef8191_fe_decode, "ax", %progbits
         .balign 2
@@ -206,29 +206,14 @@ oef8191_fe_copy:
         .type   oef8191_fe_decode, %function
 oef8191_fe_decode:
         .cfi_startproc
-        movem.l %d2/%d3/%d4/%d5/%d6/%d7/%a2, -(%sp)
-        .cfi_adjust_cfa_offset 28
+        movem.l %d2/%d3/%d4, -(%sp)
+        .cfi_adjust_cfa_offset 12
         .cfi_rel_offset %d2, 0
         .cfi_rel_offset %d3, 4
         .cfi_rel_offset %d4, 8
-        .cfi_rel_offset %d5, 12
-        .cfi_rel_offset %d6, 16
-        .cfi_rel_offset %d7, 20
-        .cfi_rel_offset %a2, 24
-        lea     -46(%sp), %sp
-        .cfi_adjust_cfa_offset 46
-        move.w  #0, 22(%sp)
-        move.w  #0, 24(%sp)
-        move.w  #0, 26(%sp)
-        move.w  #0, 28(%sp)
-        move.w  #0, 30(%sp)
-        move.w  #0, 32(%sp)
-        move.w  #0, 34(%sp)
-        move.w  #0, 36(%sp)
-        move.w  #0, 38(%sp)
-        move.w  #0, 40(%sp)
-        move.w  #0, 42(%sp)
-        move.w  #1, (%sp)
+        lea     -22(%sp), %sp
+        .cfi_adjust_cfa_offset 22
+        move.w  #0, (%sp)
         move.w  #0, 2(%sp)
         move.w  #0, 4(%sp)
         move.w  #0, 6(%sp)
@@ -239,171 +224,24 @@ oef8191_fe_decode:
         move.w  #0, 16(%sp)
         move.w  #0, 18(%sp)
         move.w  #0, 20(%sp)
-        movea.l 82(%sp), %a1
+        movea.l 42(%sp), %a1
         lea     (%a1), %a0
         moveq   #12, %d0
 1:      /* 13 passes */
         /* next_total < 2^176 */
         moveq   #0, %d1
         moveq   #0, %d2
-        move.w  22(%sp), %d2
+        move.w  24(%a0), %d2
         add.l   %d2, %d1
-        movea.w (%sp), %a1
-        move.w  %a1, %d2
-        move.w  (%a0)+, %d3
-        mulu.w  %d3, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d4
-        move.w  %d4, 22(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  24(%sp), %d2
-        add.l   %d2, %d1
-        move.w  2(%sp), %d4
-        move.w  %d4, %d2
-        mulu.w  %d3, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d5
-        move.w  %d5, 24(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  26(%sp), %d2
-        add.l   %d2, %d1
-        move.w  4(%sp), %d5
-        move.w  %d5, %d2
-        mulu.w  %d3, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d6
-        move.w  %d6, 26(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  28(%sp), %d2
-        add.l   %d2, %d1
-        move.w  6(%sp), %d6
-        move.w  %d6, %d2
-        mulu.w  %d3, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d7
-        move.w  %d7, 28(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  30(%sp), %d2
-        add.l   %d2, %d1
-        move.w  8(%sp), %d7
-        move.w  %d7, %d2
-        mulu.w  %d3, %d2
-        add.l   %d2, %d1
-        move.w  %d0, 44(%sp)
-        move.w  %d1, %d0
-        move.w  %d0, 30(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #0, %d2
-        move.w  32(%sp), %d2
-        add.l   %d2, %d1
-        move.w  10(%sp), %d0
-        move.w  %d0, %d2
-        mulu.w  %d3, %d2
-        add.l   %d2, %d1
-        move.w  %d1, %d0
-        move.w  %d0, 32(%sp)
-        clr.w   %d1
-        swap    %d1
-        moveq   #1, %d0
-        addi.l  #0x10000, %d1
-        moveq   #0, %d2
-        move.w  34(%sp), %d2
-        add.l   %d2, %d1
-        movea.w 12(%sp), %a2
-        move.w  %a2, %d2
-        sub.l   %d2, %d1
-        not.w   %d3
-        move.w  %a2, %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d1
-        moveq   #0, %d7
-        subx.w  %d7, %d0
-        move.w  %d1, %d6
-        move.w  %d6, 34(%sp)
-        move.w  %d0, %d1
-        swap    %d1
-        moveq   #1, %d0
-        addi.l  #0xffff, %d1
-        moveq   #0, %d2
-        move.w  %a2, %d2
-        add.l   %d2, %d1
-        move.w  36(%sp), %d2
-        add.l   %d2, %d1
-        move.w  14(%sp), %d6
-        move.w  %d6, %d2
-        sub.l   %d2, %d1
-        move.w  %d6, %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d1
-        subx.w  %d7, %d0
-        move.w  %d1, %d5
-        move.w  %d5, 36(%sp)
-        move.w  %d0, %d1
-        swap    %d1
-        moveq   #1, %d0
-        addi.l  #0x1fffe, %d1
-        moveq   #0, %d2
-        move.w  %d6, %d2
-        add.l   %d2, %d1
-        move.w  38(%sp), %d2
-        add.l   %d2, %d1
-        move.w  16(%sp), %d5
-        move.w  %d5, %d2
-        sub.l   %d2, %d1
-        move.w  %d5, %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d1
-        subx.w  %d7, %d0
-        move.w  %d1, %d7
-        move.w  %d7, 38(%sp)
-        move.w  %d0, %d1
-        swap    %d1
-        addi.l  #0x1fffd, %d1
-        moveq   #0, %d2
-        move.w  %d5, %d2
-        add.l   %d2, %d1
-        move.w  40(%sp), %d2
-        add.l   %d2, %d1
-        move.w  18(%sp), %d0
-        move.w  %d0, %d2
-        sub.l   %d2, %d1
-        move.w  %d0, %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d1
-        move.w  %d1, %d7
-        move.w  %d7, 40(%sp)
-        clr.w   %d1
-        swap    %d1
-        addi.w  #0xfffd, %d1
-        add.w   %d0, %d1
-        add.w   42(%sp), %d1
-        move.w  20(%sp), %d7
-        sub.w   %d7, %d1
-        move.w  %d7, %d2
-        mulu.w  %d3, %d2
-        mulu.w  %d3, %d3
-        sub.w   %d2, %d1
-        move.w  %d1, 42(%sp)
-        /* next_weight < 2^176 */
-        moveq   #0, %d1
-        move.w  %a1, %d2
+        move.w  (%sp), %d2
         move.w  #0x1fff, %d3
         mulu.w  %d3, %d2
         add.l   %d2, %d1
-        move.w  %d1, %d7
-        move.w  %d7, (%sp)
+        move.w  %d1, %d4
+        move.w  %d4, (%sp)
         clr.w   %d1
         swap    %d1
-        move.w  %d4, %d2
+        move.w  2(%sp), %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d1
         move.w  %d1, %d4
@@ -438,63 +276,59 @@ oef8191_fe_decode:
         move.w  %d4, 10(%sp)
         clr.w   %d1
         swap    %d1
-        move.w  %a2, %d2
+        move.w  12(%sp), %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d1
         move.w  %d1, %d4
         move.w  %d4, 12(%sp)
         clr.w   %d1
         swap    %d1
-        move.w  %d6, %d2
+        move.w  14(%sp), %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d1
         move.w  %d1, %d4
         move.w  %d4, 14(%sp)
         clr.w   %d1
         swap    %d1
-        move.w  %d5, %d2
+        move.w  16(%sp), %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d1
         move.w  %d1, %d4
         move.w  %d4, 16(%sp)
         clr.w   %d1
         swap    %d1
-        move.w  %d0, %d2
+        move.w  18(%sp), %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d1
-        move.w  %d1, %d0
-        move.w  %d0, 18(%sp)
+        move.w  %d1, %d4
+        move.w  %d4, 18(%sp)
         clr.w   %d1
         swap    %d1
         move.w  20(%sp), %d2
         mulu.w  %d3, %d2
         add.w   %d2, %d1
         move.w  %d1, 20(%sp)
-        move.w  44(%sp), %d0
+        lea     -2(%a0), %a0
         dbra    %d0, 1b
-        movea.l 78(%sp), %a0
-        move.w  22(%sp), (%a0)+
-        move.w  24(%sp), (%a0)+
-        move.w  26(%sp), (%a0)+
-        move.w  28(%sp), (%a0)+
-        move.w  30(%sp), (%a0)+
-        move.w  32(%sp), (%a0)+
-        move.w  34(%sp), (%a0)+
-        move.w  36(%sp), (%a0)+
-        move.w  38(%sp), (%a0)+
-        move.w  40(%sp), (%a0)+
-        move.w  42(%sp), (%a0)
-        lea     46(%sp), %sp
-        .cfi_adjust_cfa_offset -46
-        movem.l (%sp)+, %d2/%d3/%d4/%d5/%d6/%d7/%a2
-        .cfi_adjust_cfa_offset -28
+        movea.l 38(%sp), %a0
+        move.w  (%sp), (%a0)+
+        move.w  2(%sp), (%a0)+
+        move.w  4(%sp), (%a0)+
+        move.w  6(%sp), (%a0)+
+        move.w  8(%sp), (%a0)+
+        move.w  10(%sp), (%a0)+
+        move.w  12(%sp), (%a0)+
+        move.w  14(%sp), (%a0)+
+        move.w  16(%sp), (%a0)+
+        move.w  18(%sp), (%a0)+
+        move.w  20(%sp), (%a0)
+        lea     22(%sp), %sp
+        .cfi_adjust_cfa_offset -22
+        movem.l (%sp)+, %d2/%d3/%d4
+        .cfi_adjust_cfa_offset -12
         .cfi_restore %d2
         .cfi_restore %d3
         .cfi_restore %d4
-        .cfi_restore %d5
-        .cfi_restore %d6
-        .cfi_restore %d7
-        .cfi_restore %a2
         rts
         .cfi_endproc
         .size   oef8191_fe_decode, . - oef8191_fe_decode
@@ -523,7 +357,7 @@ oef8191_fe_digits_clear:
 /*
  * oef8191_fe_digits_push(r, word)
  * r = the digits of (r * 2^16 + *word) mod q
- * About 6302 cycles with the call; 28 bytes of stack.
+ * About 6294 cycles with the call; 28 bytes of stack.
  */
         .section .text.oef8191_fe_digits_push, "ax", %progbits
         .balign 2
@@ -538,15 +372,13 @@ oef8191_fe_digits_push:
         .cfi_rel_offset %d4, 8
         .cfi_rel_offset %d5, 12
         .cfi_rel_offset %d6, 16
-        lea     -4(%sp), %sp
-        .cfi_adjust_cfa_offset 4
         /* column < 2^29 */
-        movea.l 28(%sp), %a0
+        movea.l 24(%sp), %a0
         move.w  (%a0), %d0
         swap    %d0
         clr.w   %d0
         moveq   #0, %d1
-        movea.l 32(%sp), %a1
+        movea.l 28(%sp), %a1
         move.w  (%a1), %d1
         add.l   %d0, %d1
         /* scaled < 2^64 */
@@ -562,7 +394,8 @@ oef8191_fe_digits_push:
         moveq   #64, %d4
         mulu.w  %d4, %d2
         add.l   %d2, %d0
-        move.l  %d1, (%sp)
+        move.l  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  (%sp), %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d0
@@ -2308,7 +2141,7 @@ oef8191_fe_is_zero:
  * oef8191_fe_mul(r, a, b)
  * r = a * b
  * Elements, in and out, hold 13 coefficients below p.
- * About 13716 cycles with the call; 102 bytes of stack.
+ * About 12746 cycles with the call; 100 bytes of stack.
  */
         .section .text.oef8191_fe_mul, "ax", %progbits
         .balign 2
@@ -2329,38 +2162,77 @@ oef8191_fe_mul:
         .cfi_rel_offset %a4, 32
         .cfi_rel_offset %a5, 36
         .cfi_rel_offset %a6, 40
-        lea     -54(%sp), %sp
-        .cfi_adjust_cfa_offset 54
         /* T (a0 + a1), which both halves of the result share */
-        /* a_halves0 <= 16380 */
-        movea.l 106(%sp), %a0
+        /* sum <= 16380 */
+        movea.l 52(%sp), %a0
         move.w  (%a0), %d1
         move.w  %d1, %d0
         lea     12(%a0), %a0
         move.w  (%a0)+, %d2
         add.w   %d2, %d0
-        /* a_halves1 <= 16380 */
-        move.w  -12(%a0), %d4
-        move.w  %d4, %d3
-        move.w  (%a0)+, %d5
-        add.w   %d5, %d3
-        /* a_halves2 <= 16380 */
-        move.w  -12(%a0), %d7
-        move.w  %d7, %d6
-        move.w  (%a0)+, %d1
-        add.w   %d1, %d6
-        /* a_halves3 <= 16380 */
-        move.w  -12(%a0), %d4
-        move.w  (%a0)+, %d7
+        /* reduced <= 8190 */
+        move.w  #0x1fff, %d3
+        sub.w   %d3, %d0
+        subx.w  %d4, %d4
+        and.w   %d3, %d4
+        add.w   %d4, %d0
+        /* a_halves0 <= 8191 */
+        and.w   %d3, %d0
+        /* sum_2 <= 16380 */
+        move.w  -12(%a0), %d5
+        move.w  %d5, %d4
+        move.w  (%a0)+, %d6
+        add.w   %d6, %d4
+        /* reduced_2 <= 8190 */
+        sub.w   %d3, %d4
+        subx.w  %d7, %d7
+        and.w   %d3, %d7
         add.w   %d7, %d4
-        /* a_halves4 <= 16380 */
-        move.w  -12(%a0), %d2
-        add.w   (%a0)+, %d2
-        /* a_halves5 <= 16380 */
+        /* a_halves1 <= 8191 */
+        and.w   %d3, %d4
+        /* sum_3 <= 16380 */
+        move.w  -12(%a0), %d7
+        move.w  (%a0)+, %d1
+        add.w   %d1, %d7
+        /* reduced_3 <= 8190 */
+        sub.w   %d3, %d7
+        subx.w  %d5, %d5
+        and.w   %d3, %d5
+        add.w   %d5, %d7
+        /* a_halves2 <= 8191 */
+        and.w   %d3, %d7
+        /* sum_4 <= 16380 */
         move.w  -12(%a0), %d5
         add.w   (%a0)+, %d5
+        /* reduced_4 <= 8190 */
+        sub.w   %d3, %d5
+        subx.w  %d2, %d2
+        and.w   %d3, %d2
+        add.w   %d2, %d5
+        /* a_halves3 <= 8191 */
+        and.w   %d3, %d5
+        /* sum_5 <= 16380 */
+        move.w  -12(%a0), %d2
+        add.w   (%a0)+, %d2
+        /* reduced_5 <= 8190 */
+        sub.w   %d3, %d2
+        subx.w  %d6, %d6
+        and.w   %d3, %d6
+        add.w   %d6, %d2
+        /* a_halves4 <= 8191 */
+        and.w   %d3, %d2
+        /* sum_6 <= 16380 */
+        move.w  -12(%a0), %d6
+        add.w   (%a0)+, %d6
+        /* reduced_6 <= 8190 */
+        sub.w   %d3, %d6
+        subx.w  %d1, %d1
+        and.w   %d3, %d1
+        add.w   %d1, %d6
+        /* a_halves5 <= 8191 */
+        and.w   %d3, %d6
         /* t_minus5 <= 16380 */
-        movea.l 110(%sp), %a1
+        movea.l 56(%sp), %a1
         lea     16(%a1), %a1
         move.w  (%a1)+, %d1
         add.w   %d1, %d1
@@ -2380,1130 +2252,1076 @@ oef8191_fe_mul:
         movea.w %d1, %a5
         move.w  (%a1), %d1
         add.w   %d1, %d1
-        /* shared0 < 2^31 */
+        /* shared0 < 2^30 */
         movea.w %d1, %a6
         move.w  %a2, %d1
-        mulu.w  %d5, %d1
-        move.w  %a3, %d7
-        mulu.w  %d2, %d7
-        add.l   %d7, %d1
-        move.w  %a4, %d7
-        mulu.w  %d4, %d7
-        add.l   %d7, %d1
-        move.w  %a5, %d7
-        mulu.w  %d6, %d7
-        add.l   %d7, %d1
-        move.w  %a6, %d7
-        mulu.w  %d3, %d7
-        add.l   %d7, %d1
-        lea     -22(%a1), %a1
-        move.w  -(%a1), %d7
-        mulu.w  %d0, %d7
-        add.l   %d7, %d1
-        /* shared1 < 2^31 */
-        move.w  %a3, %d7
-        mulu.w  %d5, %d7
-        move.l  %d1, (%sp)
+        mulu.w  %d6, %d1
+        move.w  %a3, %d3
+        mulu.w  %d2, %d3
+        add.l   %d3, %d1
+        move.w  %a4, %d3
+        mulu.w  %d5, %d3
+        add.l   %d3, %d1
+        move.w  %a5, %d3
+        mulu.w  %d7, %d3
+        add.l   %d3, %d1
+        move.w  %a6, %d3
+        mulu.w  %d4, %d3
+        add.l   %d3, %d1
+        move.w  %a2, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        lea     -24(%a1), %a1
+        movea.w (%a1)+, %a2
+        move.w  %a2, %d3
+        mulu.w  %d0, %d3
+        add.l   %d3, %d1
+        /* shared1 < 2^30 */
+        move.w  %a3, %d3
+        mulu.w  %d6, %d3
+        move.l  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  %a4, %d1
         mulu.w  %d2, %d1
-        add.l   %d1, %d7
+        add.l   %d1, %d3
         move.w  %a5, %d1
-        mulu.w  %d4, %d1
-        add.l   %d1, %d7
-        move.w  %a6, %d1
-        mulu.w  %d6, %d1
-        add.l   %d1, %d7
-        move.w  (%a1)+, %d1
-        mulu.w  %d3, %d1
-        add.l   %d1, %d7
-        move.w  (%a1), %d1
-        mulu.w  %d0, %d1
-        add.l   %d1, %d7
-        /* shared2 < 2^31 */
-        move.w  %a4, %d1
         mulu.w  %d5, %d1
-        move.l  %d7, 4(%sp)
-        move.w  %a5, %d7
-        mulu.w  %d2, %d7
-        add.l   %d7, %d1
-        move.w  %a6, %d7
-        mulu.w  %d4, %d7
-        add.l   %d7, %d1
-        move.w  -(%a1), %d7
-        mulu.w  %d6, %d7
-        add.l   %d7, %d1
-        move.w  2(%a1), %d7
-        mulu.w  %d3, %d7
-        add.l   %d7, %d1
-        move.w  4(%a1), %d7
-        mulu.w  %d0, %d7
-        add.l   %d7, %d1
-        /* shared3 < 2^30 */
-        not.w   %d5
-        move.w  %a5, %d7
-        mulu.w  %d5, %d7
-        not.w   %d2
-        move.l  %d1, 8(%sp)
+        add.l   %d1, %d3
         move.w  %a6, %d1
-        mulu.w  %d2, %d1
-        add.l   %d1, %d7
-        not.w   %d4
-        move.w  (%a1)+, %d1
+        mulu.w  %d7, %d1
+        add.l   %d1, %d3
+        move.w  %a2, %d1
         mulu.w  %d4, %d1
-        add.l   %d1, %d7
-        not.w   %d6
-        move.w  (%a1)+, %d1
-        mulu.w  %d6, %d1
-        add.l   %d1, %d7
-        not.w   %d3
-        move.w  (%a1)+, %d1
-        mulu.w  %d3, %d1
-        add.l   %d1, %d7
-        not.w   %d0
+        add.l   %d1, %d3
         move.w  (%a1), %d1
         mulu.w  %d0, %d1
-        add.l   %d1, %d7
-        moveq   #0, %d1
-        move.w  %a5, %d1
-        add.w   %a6, %d1
-        lea     -6(%a1), %a1
-        add.w   (%a1)+, %d1
-        add.w   (%a1)+, %d1
-        add.w   (%a1)+, %d1
-        add.w   (%a1), %d1
-        move.w  %d0, 12(%sp)
-        move.l  %d1, %d0
-        swap    %d0
-        sub.l   %d1, %d0
-        sub.l   %d7, %d0
-        /* shared4 < 2^30 */
-        move.w  %a6, %d7
-        mulu.w  %d5, %d7
-        move.l  %d0, 14(%sp)
-        lea     -6(%a1), %a1
-        move.w  (%a1)+, %d0
-        mulu.w  %d2, %d0
-        add.l   %d0, %d7
-        move.w  (%a1)+, %d0
-        mulu.w  %d4, %d0
-        add.l   %d0, %d7
-        move.w  (%a1)+, %d0
-        mulu.w  %d6, %d0
-        add.l   %d0, %d7
-        move.w  (%a1)+, %d0
-        mulu.w  %d3, %d0
-        add.l   %d0, %d7
-        move.w  (%a1), %d0
-        mulu.w  12(%sp), %d0
-        add.l   %d0, %d7
-        moveq   #0, %d0
-        move.w  (%a1), %d0
-        add.l   %d0, %d1
-        moveq   #0, %d0
-        move.w  %a5, %d0
-        sub.l   %d0, %d1
-        move.l  %d1, %d0
-        swap    %d0
-        sub.l   %d1, %d0
-        sub.l   %d7, %d0
-        /* shared5 < 2^30 */
-        lea     -8(%a1), %a1
-        move.w  (%a1)+, %d7
-        mulu.w  %d5, %d7
-        move.w  (%a1)+, %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d7
-        move.w  (%a1)+, %d2
-        move.w  %d2, %d5
-        mulu.w  %d4, %d5
-        add.l   %d5, %d7
-        move.w  (%a1)+, %d4
-        move.w  %d4, %d5
-        mulu.w  %d6, %d5
-        add.l   %d5, %d7
-        move.w  (%a1)+, %d6
-        move.w  %d6, %d5
-        mulu.w  %d3, %d5
-        add.l   %d5, %d7
+        add.l   %d1, %d3
+        /* shared2 < 2^30 */
+        move.w  %a4, %d1
+        mulu.w  %d6, %d1
+        move.l  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  %a5, %d3
+        mulu.w  %d2, %d3
+        add.l   %d3, %d1
+        move.w  %a6, %d3
+        mulu.w  %d5, %d3
+        add.l   %d3, %d1
+        move.w  %a2, %d3
+        mulu.w  %d7, %d3
+        add.l   %d3, %d1
         move.w  (%a1)+, %d3
-        move.w  %d3, %d5
-        mulu.w  12(%sp), %d5
-        add.l   %d5, %d7
-        moveq   #0, %d5
-        move.w  %d3, %d5
-        add.l   %d5, %d1
-        moveq   #0, %d5
-        move.w  %a6, %d5
-        sub.l   %d5, %d1
-        move.l  %d1, %d5
-        swap    %d5
-        sub.l   %d1, %d5
-        sub.l   %d7, %d5
+        mulu.w  %d4, %d3
+        add.l   %d3, %d1
+        move.w  (%a1), %d3
+        mulu.w  %d0, %d3
+        add.l   %d3, %d1
+        /* minus_a_halves0 <= 8191 */
+        move.w  #0x1fff, %d3
+        eor.w   %d3, %d0
+        /* minus_a_halves1 <= 8191 */
+        eor.w   %d3, %d4
+        /* minus_a_halves2 <= 8191 */
+        eor.w   %d3, %d7
+        /* minus_a_halves3 <= 8191 */
+        eor.w   %d3, %d5
+        /* minus_a_halves4 <= 8191 */
+        eor.w   %d3, %d2
+        /* minus_a_halves5 <= 8191 */
+        eor.w   %d3, %d6
+        /* shared3 < 2^29 */
+        move.l  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  %a5, %d1
+        mulu.w  %d6, %d1
+        move.w  %a6, %d3
+        mulu.w  %d2, %d3
+        add.l   %d3, %d1
+        move.w  %a2, %d3
+        mulu.w  %d5, %d3
+        add.l   %d3, %d1
+        move.w  -(%a1), %d3
+        mulu.w  %d7, %d3
+        add.l   %d3, %d1
+        move.w  2(%a1), %d3
+        mulu.w  %d4, %d3
+        add.l   %d3, %d1
+        move.w  4(%a1), %d3
+        mulu.w  %d0, %d3
+        add.l   %d3, %d1
+        /* shared4 < 2^29 */
+        move.w  %a6, %d3
+        mulu.w  %d6, %d3
+        move.l  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  %a2, %d1
+        mulu.w  %d2, %d1
+        add.l   %d1, %d3
+        move.w  (%a1)+, %d1
+        mulu.w  %d5, %d1
+        add.l   %d1, %d3
+        move.w  (%a1)+, %d1
+        mulu.w  %d7, %d1
+        add.l   %d1, %d3
+        move.w  (%a1)+, %d1
+        mulu.w  %d4, %d1
+        add.l   %d1, %d3
+        move.w  (%a1), %d1
+        mulu.w  %d0, %d1
+        add.l   %d1, %d3
+        /* shared5 < 2^29 */
+        move.w  %a2, %d1
+        mulu.w  %d6, %d1
+        lea     -6(%a1), %a1
+        move.w  (%a1)+, %d6
+        mulu.w  %d2, %d6
+        add.l   %d6, %d1
+        move.w  (%a1)+, %d2
+        move.w  %d2, %d6
+        mulu.w  %d5, %d6
+        add.l   %d6, %d1
+        move.w  (%a1)+, %d5
+        move.w  %d5, %d6
+        mulu.w  %d7, %d6
+        add.l   %d6, %d1
+        move.w  (%a1)+, %d7
+        move.w  %d7, %d6
+        mulu.w  %d4, %d6
+        add.l   %d6, %d1
+        move.w  (%a1)+, %d4
+        move.w  %d4, %d6
+        mulu.w  %d0, %d6
+        add.l   %d6, %d1
         /* omega_a_last <= 16380 */
-        move.w  (%a0), %d7
-        move.w  %d7, %d1
-        add.w   %d1, %d1
-        /* Coefficient 0 */
-        /* u_minus5 <= 32762 */
-        move.w  %d2, %d7
-        add.w   %d7, %d7
-        addi.w  #0x3ffe, %d7
-        sub.w   %a2, %d7
-        /* u_minus4 <= 32762 */
-        move.w  %a2, 12(%sp)
-        movea.l %d5, %a2
-        move.w  %d4, %d5
-        add.w   %d5, %d5
-        addi.w  #0x3ffe, %d5
-        sub.w   %a3, %d5
-        /* u_minus3 <= 32762 */
-        move.w  %a3, 18(%sp)
-        movea.l %d0, %a3
+        move.w  (%a0), %d6
         move.w  %d6, %d0
         add.w   %d0, %d0
-        addi.w  #0x3ffe, %d0
-        sub.w   %a4, %d0
-        /* u_minus2 <= 32762 */
-        move.w  %a4, 20(%sp)
-        movea.w %d1, %a4
-        move.w  %d3, %d1
-        add.w   %d1, %d1
-        addi.w  #0x3ffe, %d1
-        sub.w   %a5, %d1
-        /* u_minus1 <= 32762 */
-        move.w  %a5, 22(%sp)
-        movea.w %d1, %a5
-        move.w  (%a1)+, %d1
-        add.w   %d1, %d1
-        addi.w  #0x3ffe, %d1
-        sub.w   %a6, %d1
-        /* u0 <= 24571 */
-        move.w  %a6, 24(%sp)
-        movea.w %d1, %a6
-        move.w  (%a1)+, %d1
-        add.w   %d1, %d1
-        move.w  #0x1fff, %d3
-        add.w   %d3, %d1
-        sub.w   -16(%a1), %d1
-        /* product < 2^32 */
-        move.w  -(%a0), %d6
-        mulu.w  %d6, %d7
-        move.l  %a2, 26(%sp)
-        movea.w %d1, %a2
+        /* Coefficient 0 */
+        /* u_minus5 <= 32762 */
+        move.w  %d2, %d6
+        add.w   %d6, %d6
+        addi.w  #0x3ffe, %d6
+        sub.w   16(%sp), %d6
+        /* u_minus4 <= 32762 */
+        move.l  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  %d5, %d1
-        move.w  -(%a0), %d4
-        mulu.w  %d4, %d1
-        add.l   %d1, %d7
-        move.w  %d0, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d7
-        move.w  %a5, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d7
-        move.w  %a6, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d7
-        move.w  %a2, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d7
-        move.w  %a4, %d1
-        mulu.w  -14(%a1), %d1
-        add.l   %d1, %d7
-        move.l  (%sp), %d1
-        add.l   %d1, %d7
-        /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded <= 450375 */
-        move.l  %d7, %d1
-        clr.w   %d1
-        swap    %d1
-        lsl.l   #3, %d1
-        move.l  %a3, 30(%sp)
-        movea.w %d0, %a3
-        moveq   #0, %d0
-        move.w  %d7, %d0
-        add.l   %d1, %d0
-        /* Fold at bit 13: 2^13 = 0x1 mod p */
-        /* low <= 8191 */
-        move.w  %d0, %d1
-        and.w   %d3, %d1
-        /* high <= 54 */
-        lsl.l   #3, %d0
-        swap    %d0
-        /* folded_2 <= 8245 */
-        add.w   %d0, %d1
-        /* reduced <= 8190 */
-        sub.w   %d3, %d1
-        subx.w  %d0, %d0
-        and.w   %d3, %d0
-        add.w   %d0, %d1
-        /* Coefficient 1 */
-        /* u1 <= 24571 */
-        move.w  (%a1)+, %d7
-        move.w  %d7, %d0
-        add.w   %d0, %d0
-        add.w   %d3, %d0
-        move.w  %d1, 34(%sp)
-        move.w  -16(%a1), %d1
-        sub.w   %d1, %d0
-        /* product_2 < 2^32 */
-        mulu.w  %d6, %d5
-        move.w  %a3, %d7
-        mulu.w  %d4, %d7
-        add.l   %d7, %d5
-        move.w  %a5, %d7
-        move.w  6(%a0), %d1
-        mulu.w  %d1, %d7
-        add.l   %d7, %d5
-        move.w  %a6, %d7
-        mulu.w  4(%a0), %d7
-        add.l   %d7, %d5
-        move.w  %a2, %d7
-        mulu.w  2(%a0), %d7
-        add.l   %d7, %d5
-        move.w  %d0, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d5
-        move.w  %a4, %d7
-        mulu.w  %d2, %d7
-        add.l   %d7, %d5
-        move.l  4(%sp), %d7
-        add.l   %d7, %d5
-        /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_3 <= 425815 */
-        move.l  %d5, %d7
-        clr.w   %d7
-        swap    %d7
-        lsl.l   #3, %d7
-        move.w  %a4, 36(%sp)
+        add.w   %d1, %d1
+        addi.w  #0x3ffe, %d1
+        sub.w   %a3, %d1
+        /* u_minus3 <= 32762 */
+        move.w  %a3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.l %d3, %a3
+        move.w  %d7, %d3
+        add.w   %d3, %d3
+        addi.w  #0x3ffe, %d3
+        sub.w   %a4, %d3
+        /* u_minus2 <= 32762 */
+        move.w  %a4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         movea.w %d0, %a4
-        moveq   #0, %d0
-        move.w  %d5, %d0
-        add.l   %d7, %d0
-        /* Fold at bit 13: 2^13 = 0x1 mod p */
-        /* low_2 <= 8191 */
-        move.w  %d0, %d5
-        and.w   %d3, %d5
-        /* high_2 <= 51 */
-        lsl.l   #3, %d0
-        swap    %d0
-        /* folded_4 <= 8242 */
-        add.w   %d0, %d5
-        /* reduced_2 <= 8190 */
-        sub.w   %d3, %d5
-        subx.w  %d0, %d0
-        and.w   %d3, %d0
-        add.w   %d0, %d5
-        /* Coefficient 2 */
-        /* u2 <= 24571 */
-        move.w  (%a1)+, %d7
-        move.w  %d7, %d0
+        move.w  %d4, %d0
         add.w   %d0, %d0
-        add.w   %d3, %d0
-        sub.w   %d2, %d0
-        /* product_3 < 2^32 */
-        move.w  %d5, 38(%sp)
-        move.w  %a3, %d5
-        mulu.w  %d6, %d5
-        movea.w %d0, %a3
+        addi.w  #0x3ffe, %d0
+        sub.w   %a5, %d0
+        /* u_minus1 <= 32762 */
+        move.w  %a5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w %d0, %a5
+        move.w  (%a1)+, %d0
+        add.w   %d0, %d0
+        addi.w  #0x3ffe, %d0
+        sub.w   %a6, %d0
+        /* u0 <= 24571 */
+        move.w  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w %d0, %a6
+        move.w  (%a1)+, %d0
+        add.w   %d0, %d0
+        move.w  #0x1fff, %d4
+        add.w   %d4, %d0
+        sub.w   %a2, %d0
+        /* product < 2^32 */
+        move.w  -(%a0), %d7
+        mulu.w  %d7, %d6
+        movea.w %d0, %a2
+        move.w  %d1, %d0
+        move.w  -(%a0), %d5
+        mulu.w  %d5, %d0
+        add.l   %d0, %d6
+        move.w  %d3, %d0
+        mulu.w  -(%a0), %d0
+        add.l   %d0, %d6
         move.w  %a5, %d0
-        mulu.w  %d4, %d0
-        add.l   %d0, %d5
+        mulu.w  -(%a0), %d0
+        add.l   %d0, %d6
         move.w  %a6, %d0
-        mulu.w  %d1, %d0
-        add.l   %d0, %d5
+        mulu.w  -(%a0), %d0
+        add.l   %d0, %d6
         move.w  %a2, %d0
-        mulu.w  2(%a0), %d0
-        add.l   %d0, %d5
+        mulu.w  -(%a0), %d0
+        add.l   %d0, %d6
         move.w  %a4, %d0
-        mulu.w  (%a0)+, %d0
-        add.l   %d0, %d5
-        move.w  %a3, %d0
-        mulu.w  -4(%a0), %d0
-        add.l   %d0, %d5
-        move.w  36(%sp), %d7
-        move.w  %d7, %d0
         mulu.w  -14(%a1), %d0
-        add.l   %d0, %d5
-        move.l  8(%sp), %d0
-        add.l   %d0, %d5
+        add.l   %d0, %d6
+        move.l  24(%sp), %d0
+        add.l   %d0, %d6
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_5 <= 401247 */
-        move.l  %d5, %d0
+        /* folded <= 360319 */
+        move.l  %d6, %d0
         clr.w   %d0
         swap    %d0
         lsl.l   #3, %d0
+        move.l  %a3, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        movea.w %d3, %a3
+        moveq   #0, %d3
+        move.w  %d6, %d3
+        add.l   %d0, %d3
+        /* Fold at bit 13: 2^13 = 0x1 mod p */
+        /* low <= 8191 */
+        move.w  %d3, %d0
+        and.w   %d4, %d0
+        /* high <= 43 */
+        lsl.l   #3, %d3
+        swap    %d3
+        /* folded_2 <= 8234 */
+        add.w   %d3, %d0
+        /* reduced_7 <= 8190 */
+        sub.w   %d4, %d0
+        subx.w  %d3, %d3
+        and.w   %d4, %d3
+        add.w   %d3, %d0
+        /* Coefficient 1 */
+        /* u1 <= 24571 */
+        move.w  (%a1)+, %d6
+        move.w  %d6, %d3
+        add.w   %d3, %d3
+        add.w   %d4, %d3
+        move.w  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  -16(%a1), %d0
+        sub.w   %d0, %d3
+        /* product_2 < 2^32 */
+        mulu.w  %d7, %d1
+        move.w  %a3, %d6
+        mulu.w  %d5, %d6
+        add.l   %d6, %d1
+        move.w  %a5, %d6
+        move.w  6(%a0), %d0
+        mulu.w  %d0, %d6
+        add.l   %d6, %d1
+        move.w  %a6, %d6
+        mulu.w  4(%a0), %d6
+        add.l   %d6, %d1
+        move.w  %a2, %d6
+        mulu.w  2(%a0), %d6
+        add.l   %d6, %d1
+        move.w  %d3, %d6
+        mulu.w  (%a0)+, %d6
+        add.l   %d6, %d1
+        move.w  %a4, %d6
+        mulu.w  %d2, %d6
+        add.l   %d6, %d1
+        move.l  26(%sp), %d6
+        add.l   %d6, %d1
+        /* Fold at bit 16: 2^16 = 0x8 mod p */
+        /* folded_3 <= 343943 */
+        move.l  %d1, %d6
+        clr.w   %d6
+        swap    %d6
+        lsl.l   #3, %d6
+        move.w  %a4, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w %d3, %a4
+        moveq   #0, %d3
+        move.w  %d1, %d3
+        add.l   %d6, %d3
+        /* Fold at bit 13: 2^13 = 0x1 mod p */
+        /* low_2 <= 8191 */
+        move.w  %d3, %d1
+        and.w   %d4, %d1
+        /* high_2 <= 41 */
+        lsl.l   #3, %d3
+        swap    %d3
+        /* folded_4 <= 8232 */
+        add.w   %d3, %d1
+        /* reduced_8 <= 8190 */
+        sub.w   %d4, %d1
+        subx.w  %d3, %d3
+        and.w   %d4, %d3
+        add.w   %d3, %d1
+        /* Coefficient 2 */
+        /* u2 <= 24571 */
+        move.w  (%a1)+, %d6
+        move.w  %d6, %d3
+        add.w   %d3, %d3
+        add.w   %d4, %d3
+        sub.w   %d2, %d3
+        /* product_3 < 2^31 */
+        move.w  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %a3, %d1
+        mulu.w  %d7, %d1
+        movea.w %d3, %a3
+        move.w  %a5, %d3
+        mulu.w  %d5, %d3
+        add.l   %d3, %d1
+        move.w  %a6, %d3
+        mulu.w  %d0, %d3
+        add.l   %d3, %d1
+        move.w  %a2, %d3
+        mulu.w  2(%a0), %d3
+        add.l   %d3, %d1
+        move.w  %a4, %d3
+        mulu.w  (%a0), %d3
+        add.l   %d3, %d1
+        move.w  %a3, %d3
+        mulu.w  -(%a0), %d3
+        add.l   %d3, %d1
+        move.w  2(%sp), %d6
+        move.w  %d6, %d3
+        mulu.w  -14(%a1), %d3
+        add.l   %d3, %d1
+        move.l  26(%sp), %d3
+        add.l   %d3, %d1
+        /* Fold at bit 16: 2^16 = 0x8 mod p */
+        /* folded_5 <= 327567 */
+        move.l  %d1, %d3
+        clr.w   %d3
+        swap    %d3
+        lsl.l   #3, %d3
         moveq   #0, %d2
-        move.w  %d5, %d2
-        add.l   %d0, %d2
+        move.w  %d1, %d2
+        add.l   %d3, %d2
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_3 <= 8191 */
-        move.w  %d2, %d0
-        and.w   %d3, %d0
-        /* high_3 <= 48 */
+        move.w  %d2, %d1
+        and.w   %d4, %d1
+        /* high_3 <= 39 */
         lsl.l   #3, %d2
         swap    %d2
-        /* folded_6 <= 8239 */
-        add.w   %d2, %d0
-        /* reduced_3 <= 8190 */
-        sub.w   %d3, %d0
-        subx.w  %d2, %d2
-        and.w   %d3, %d2
-        add.w   %d2, %d0
-        /* Coefficient 3 */
-        /* u3 <= 24571 */
-        move.w  (%a1), %d5
-        move.w  %d5, %d2
-        add.w   %d2, %d2
-        add.w   %d3, %d2
-        move.w  %d0, 36(%sp)
-        lea     -14(%a1), %a1
-        move.w  (%a1)+, %d0
-        sub.w   %d0, %d2
-        /* product_4 < 2^32 */
-        move.w  %d6, %d5
-        not.w   %d5
-        move.w  %a5, %d6
-        mulu.w  %d5, %d6
-        move.w  %d4, %d0
-        not.w   %d0
-        move.w  %a6, %d4
-        mulu.w  %d0, %d4
-        add.l   %d4, %d6
-        move.w  %d0, 40(%sp)
-        move.w  %d1, %d0
-        not.w   %d0
-        move.w  %a2, %d4
-        mulu.w  %d0, %d4
-        add.l   %d4, %d6
-        move.w  (%a0), %d1
-        not.w   %d1
-        move.w  %a4, %d4
-        mulu.w  %d1, %d4
-        add.l   %d4, %d6
-        move.w  %d1, 42(%sp)
-        move.w  -(%a0), %d1
-        not.w   %d1
-        move.w  %a3, %d4
-        mulu.w  %d1, %d4
-        add.l   %d4, %d6
-        move.w  %d1, 44(%sp)
-        move.w  -(%a0), %d1
-        not.w   %d1
-        move.w  %d2, %d4
-        mulu.w  %d1, %d4
-        add.l   %d4, %d6
-        moveq   #0, %d4
-        move.w  %a5, %d4
-        add.w   %a6, %d4
-        move.w  %d1, 46(%sp)
-        moveq   #0, %d1
-        move.w  %a2, %d1
-        add.w   %a4, %d1
-        add.l   %d1, %d4
-        moveq   #0, %d1
-        move.w  %a3, %d1
+        /* folded_6 <= 8230 */
         add.w   %d2, %d1
-        add.l   %d1, %d4
-        move.l  %d4, %d1
-        swap    %d1
-        clr.w   %d1
-        sub.l   %d4, %d1
-        move.l  %d4, 48(%sp)
-        move.w  %d7, %d4
-        mulu.w  (%a1), %d4
-        add.l   14(%sp), %d4
-        add.l   %d1, %d4
-        sub.l   %d6, %d4
+        /* reduced_9 <= 8190 */
+        sub.w   %d4, %d1
+        subx.w  %d2, %d2
+        and.w   %d4, %d2
+        add.w   %d2, %d1
+        /* Coefficient 3 */
+        /* minus_omega_a_last <= 16382 */
+        move.w  #0x3ffe, %d2
+        sub.w   %d6, %d2
+        /* minus_a6 <= 8191 */
+        move.w  (%a0)+, %d3
+        eor.w   %d4, %d3
+        /* minus_a7 <= 8191 */
+        move.w  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  (%a0)+, %d1
+        eor.w   %d4, %d1
+        /* minus_a8 <= 8191 */
+        move.w  (%a0), %d6
+        eor.w   %d4, %d6
+        /* minus_a9 <= 8191 */
+        move.w  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d0, %d2
+        eor.w   %d4, %d2
+        /* minus_a10 <= 8191 */
+        move.w  %d5, %d0
+        eor.w   %d4, %d0
+        /* minus_a11 <= 8191 */
+        move.w  %d7, %d5
+        eor.w   %d4, %d5
+        /* u3 <= 24571 */
+        move.w  (%a1), %d7
+        add.w   %d7, %d7
+        add.w   %d4, %d7
+        lea     -14(%a1), %a1
+        sub.w   (%a1)+, %d7
+        /* reversed < 2^31 */
+        move.w  %a5, %d4
+        mulu.w  %d5, %d4
+        movea.w %d7, %a5
+        move.w  %a6, %d7
+        mulu.w  %d0, %d7
+        add.l   %d7, %d4
+        move.w  %a2, %d7
+        mulu.w  %d2, %d7
+        add.l   %d7, %d4
+        move.w  %a4, %d7
+        mulu.w  %d6, %d7
+        add.l   %d7, %d4
+        move.w  %a3, %d7
+        mulu.w  %d1, %d7
+        add.l   %d7, %d4
+        move.w  %a5, %d7
+        mulu.w  %d3, %d7
+        add.l   %d7, %d4
+        movea.w (%sp), %a0
+        move.w  %a0, %d7
+        mulu.w  (%a1), %d7
+        add.l   %d7, %d4
+        move.l  26(%sp), %d7
+        add.l   %d7, %d4
+        /* minus_reversed < 2^31 */
+        move.l  #0x77f5c034, %d7
+        sub.l   %d4, %d7
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_7 <= 376687 */
-        move.l  %d4, %d1
-        clr.w   %d1
-        swap    %d1
-        lsl.l   #3, %d1
-        moveq   #0, %d6
-        move.w  %d4, %d6
-        add.l   %d1, %d6
+        /* folded_7 <= 311207 */
+        move.l  %d7, %d4
+        clr.w   %d4
+        swap    %d4
+        lsl.l   #3, %d4
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        moveq   #0, %d3
+        move.w  %d7, %d3
+        add.l   %d4, %d3
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_4 <= 8191 */
-        move.w  %d6, %d1
-        and.w   %d3, %d1
-        /* high_4 <= 45 */
-        lsl.l   #3, %d6
-        swap    %d6
-        /* folded_8 <= 8236 */
-        add.w   %d6, %d1
-        /* reduced_4 <= 8190 */
-        sub.w   %d3, %d1
-        subx.w  %d4, %d4
-        and.w   %d3, %d4
-        add.w   %d4, %d1
+        move.w  %d3, %d4
+        move.w  #0x1fff, %d7
+        and.w   %d7, %d4
+        /* high_4 <= 37 */
+        lsl.l   #3, %d3
+        swap    %d3
+        /* folded_8 <= 8228 */
+        add.w   %d3, %d4
+        /* reduced_10 <= 8190 */
+        sub.w   %d7, %d4
+        subx.w  %d3, %d3
+        and.w   %d7, %d3
+        add.w   %d3, %d4
         /* Coefficient 4 */
         /* u4 <= 24571 */
-        move.w  14(%a1), %d6
-        move.w  %d6, %d4
-        add.w   %d4, %d4
-        add.w   %d3, %d4
-        move.w  %d1, 52(%sp)
-        move.w  (%a1)+, %d1
-        sub.w   %d1, %d4
-        /* product_5 < 2^32 */
-        move.w  %a6, %d6
-        mulu.w  %d5, %d6
-        move.w  %a2, %d1
-        mulu.w  40(%sp), %d1
-        add.l   %d1, %d6
-        move.w  %a4, %d1
-        mulu.w  %d0, %d1
-        add.l   %d1, %d6
-        move.w  %a3, %d1
-        mulu.w  42(%sp), %d1
-        add.l   %d1, %d6
-        move.w  %d2, %d1
-        mulu.w  44(%sp), %d1
-        add.l   %d1, %d6
-        move.w  %d4, %d1
-        mulu.w  46(%sp), %d1
-        add.l   %d1, %d6
-        move.l  48(%sp), %d1
-        move.w  %d2, 48(%sp)
-        moveq   #0, %d2
-        move.w  %d4, %d2
-        add.l   %d2, %d1
-        moveq   #0, %d2
-        move.w  %a5, %d2
-        sub.l   %d2, %d1
-        move.l  %d1, %d2
-        swap    %d2
-        clr.w   %d2
-        sub.l   %d1, %d2
-        movea.l %d1, %a5
-        move.w  %d7, %d1
-        mulu.w  (%a1), %d1
-        add.l   30(%sp), %d1
-        add.l   %d2, %d1
-        sub.l   %d6, %d1
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  14(%a1), %d4
+        move.w  %d4, %d3
+        add.w   %d3, %d3
+        add.w   %d7, %d3
+        move.w  (%a1)+, %d4
+        sub.w   %d4, %d3
+        /* reversed_2 < 2^31 */
+        move.w  %a6, %d4
+        mulu.w  %d5, %d4
+        movea.w %d3, %a6
+        move.w  %a2, %d3
+        mulu.w  %d0, %d3
+        add.l   %d3, %d4
+        move.w  %a4, %d3
+        mulu.w  %d2, %d3
+        add.l   %d3, %d4
+        move.w  %a3, %d3
+        mulu.w  %d6, %d3
+        add.l   %d3, %d4
+        move.w  %a5, %d3
+        mulu.w  %d1, %d3
+        add.l   %d3, %d4
+        move.w  %a6, %d3
+        mulu.w  2(%sp), %d3
+        add.l   %d3, %d4
+        move.w  %a0, %d3
+        mulu.w  (%a1), %d3
+        add.l   %d3, %d4
+        move.l  14(%sp), %d3
+        add.l   %d3, %d4
+        /* minus_reversed_2 < 2^31 */
+        move.l  #0x6ff66031, %d3
+        sub.l   %d4, %d3
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_9 <= 352119 */
-        move.l  %d1, %d2
-        clr.w   %d2
-        swap    %d2
-        lsl.l   #3, %d2
-        moveq   #0, %d6
-        move.w  %d1, %d6
-        add.l   %d2, %d6
+        /* folded_9 <= 294831 */
+        move.l  %d3, %d4
+        clr.w   %d4
+        swap    %d4
+        lsl.l   #3, %d4
+        move.w  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        moveq   #0, %d1
+        move.w  %d3, %d1
+        add.l   %d4, %d1
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_5 <= 8191 */
-        move.w  %d6, %d1
-        and.w   %d3, %d1
-        /* high_5 <= 42 */
-        lsl.l   #3, %d6
-        swap    %d6
-        /* folded_10 <= 8233 */
-        add.w   %d6, %d1
-        /* reduced_5 <= 8190 */
-        sub.w   %d3, %d1
-        subx.w  %d2, %d2
-        and.w   %d3, %d2
-        add.w   %d2, %d1
+        move.w  %d1, %d3
+        and.w   %d7, %d3
+        /* high_5 <= 35 */
+        lsl.l   #3, %d1
+        swap    %d1
+        /* folded_10 <= 8226 */
+        add.w   %d1, %d3
+        /* reduced_11 <= 8190 */
+        sub.w   %d7, %d3
+        subx.w  %d1, %d1
+        and.w   %d7, %d1
+        add.w   %d1, %d3
         /* Coefficient 5 */
         /* u5 <= 24571 */
-        move.w  14(%a1), %d6
-        move.w  %d6, %d2
-        add.w   %d2, %d2
-        add.w   %d3, %d2
-        move.w  %d1, 50(%sp)
-        move.w  (%a1)+, %d1
-        sub.w   %d1, %d2
-        /* product_6 < 2^31 */
-        move.w  %a2, %d6
-        mulu.w  %d5, %d6
+        move.w  14(%a1), %d4
+        move.w  %d4, %d1
+        add.w   %d1, %d1
+        add.w   %d7, %d1
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  (%a1)+, %d3
+        sub.w   %d3, %d1
+        /* reversed_3 < 2^31 */
+        move.w  %a2, %d4
+        mulu.w  %d5, %d4
         move.w  %a4, %d5
-        mulu.w  40(%sp), %d5
-        add.l   %d5, %d6
-        move.w  %a3, %d5
         mulu.w  %d0, %d5
-        add.l   %d5, %d6
-        move.w  48(%sp), %d5
-        mulu.w  42(%sp), %d5
-        add.l   %d5, %d6
-        move.w  %d4, %d5
-        mulu.w  44(%sp), %d5
-        add.l   %d5, %d6
-        move.w  %d2, %d5
-        mulu.w  46(%sp), %d5
-        add.l   %d5, %d6
-        move.l  %a5, %d0
-        moveq   #0, %d4
-        move.w  %d2, %d4
-        add.l   %d4, %d0
-        moveq   #0, %d2
-        move.w  %a6, %d2
-        sub.l   %d2, %d0
-        move.l  %d0, %d2
-        swap    %d2
-        clr.w   %d2
-        sub.l   %d0, %d2
-        move.w  %d7, %d0
-        move.w  (%a1)+, %d4
-        mulu.w  %d4, %d0
-        movea.l 26(%sp), %a2
-        add.l   %a2, %d0
-        add.l   %d2, %d0
-        sub.l   %d6, %d0
+        add.l   %d5, %d4
+        move.w  %a3, %d5
+        mulu.w  %d2, %d5
+        add.l   %d5, %d4
+        move.w  %a5, %d5
+        mulu.w  %d6, %d5
+        add.l   %d5, %d4
+        move.w  %a6, %d5
+        mulu.w  2(%sp), %d5
+        add.l   %d5, %d4
+        move.w  %d1, %d5
+        mulu.w  6(%sp), %d5
+        add.l   %d5, %d4
+        move.w  %a0, %d5
+        move.w  (%a1)+, %d0
+        mulu.w  %d0, %d5
+        add.l   %d5, %d4
+        movea.l 30(%sp), %a2
+        add.l   %a2, %d4
+        /* minus_reversed_3 < 2^31 */
+        move.l  #0x67f7002e, %d1
+        sub.l   %d4, %d1
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_11 <= 327551 */
-        move.l  %d0, %d2
+        /* folded_11 <= 278455 */
+        move.l  %d1, %d2
         clr.w   %d2
         swap    %d2
         lsl.l   #3, %d2
-        moveq   #0, %d5
-        move.w  %d0, %d5
-        add.l   %d2, %d5
+        moveq   #0, %d4
+        move.w  %d1, %d4
+        add.l   %d2, %d4
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_6 <= 8191 */
-        move.w  %d5, %d0
-        and.w   %d3, %d0
-        /* high_6 <= 39 */
-        lsl.l   #3, %d5
-        swap    %d5
-        /* folded_12 <= 8230 */
-        add.w   %d5, %d0
-        /* reduced_6 <= 8190 */
-        sub.w   %d3, %d0
+        move.w  %d4, %d1
+        and.w   %d7, %d1
+        /* high_6 <= 33 */
+        lsl.l   #3, %d4
+        swap    %d4
+        /* folded_12 <= 8224 */
+        add.w   %d4, %d1
+        /* reduced_12 <= 8190 */
+        sub.w   %d7, %d1
         subx.w  %d2, %d2
-        and.w   %d3, %d2
-        add.w   %d2, %d0
+        and.w   %d7, %d2
+        add.w   %d2, %d1
         /* Coefficient 6 */
         /* v_minus5 <= 24572 */
         movea.w -12(%a1), %a3
         move.w  %a3, %d2
         movea.w #0x3ffe, %a4
         add.w   %a4, %d2
-        sub.w   12(%sp), %d2
+        sub.w   50(%sp), %d2
         /* v_minus4 <= 24572 */
         movea.w -10(%a1), %a5
-        move.w  %a5, %d5
-        add.w   %a4, %d5
-        sub.w   18(%sp), %d5
+        move.w  %a5, %d4
+        add.w   %a4, %d4
+        sub.w   28(%sp), %d4
         /* v_minus3 <= 24572 */
         movea.w -8(%a1), %a6
-        move.w  %a6, %d6
-        add.w   %a4, %d6
-        sub.w   20(%sp), %d6
+        move.w  %a6, %d5
+        add.w   %a4, %d5
+        sub.w   26(%sp), %d5
         /* v_minus2 <= 24572 */
-        move.w  %d0, 12(%sp)
-        move.w  -6(%a1), %d0
-        add.w   %a4, %d0
-        sub.w   22(%sp), %d0
+        move.w  -6(%a1), %d6
+        add.w   %a4, %d6
+        sub.w   24(%sp), %d6
         /* v_minus1 <= 24572 */
-        movea.w %d0, %a2
-        move.w  %d1, %d0
-        add.w   %a4, %d0
-        sub.w   24(%sp), %d0
+        move.w  %d1, 50(%sp)
+        move.w  %d3, %d1
+        add.w   %a4, %d1
+        sub.w   22(%sp), %d1
         /* v0 <= 16381 */
-        movea.w %d0, %a4
-        move.w  %d4, %d0
-        add.w   %d3, %d0
-        sub.w   -14(%a1), %d0
-        /* product_7 < 2^32 */
-        move.w  -(%a0), %d4
-        mulu.w  %d4, %d2
-        move.w  %d5, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d2
-        move.w  %d6, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d2
-        move.w  %a2, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d2
-        move.w  %a4, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d2
+        movea.w %d1, %a4
         move.w  %d0, %d1
-        mulu.w  -(%a0), %d1
-        add.l   %d1, %d2
-        move.w  %d7, %d1
-        mulu.w  (%a1), %d1
-        add.l   %d1, %d2
-        add.l   (%sp), %d2
+        add.w   %d7, %d1
+        sub.w   -14(%a1), %d1
+        /* product_4 < 2^31 */
+        movea.l 104(%sp), %a2
+        move.w  10(%a2), %d0
+        mulu.w  %d0, %d2
+        move.w  %d4, %d3
+        mulu.w  8(%a2), %d3
+        add.l   %d3, %d2
+        move.w  %d5, %d3
+        mulu.w  6(%a2), %d3
+        add.l   %d3, %d2
+        move.w  %d6, %d3
+        mulu.w  4(%a2), %d3
+        add.l   %d3, %d2
+        move.w  %a4, %d3
+        mulu.w  2(%a2), %d3
+        add.l   %d3, %d2
+        move.w  %d1, %d3
+        mulu.w  (%a2)+, %d3
+        add.l   %d3, %d2
+        movea.w 14(%sp), %a0
+        move.w  %a0, %d3
+        mulu.w  (%a1), %d3
+        add.l   %d3, %d2
+        add.l   46(%sp), %d2
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_13 <= 401247 */
-        move.l  %d2, %d1
-        clr.w   %d1
-        swap    %d1
-        lsl.l   #3, %d1
-        movea.w %d0, %a6
-        moveq   #0, %d0
-        move.w  %d2, %d0
-        add.l   %d1, %d0
+        /* folded_13 <= 311191 */
+        move.l  %d2, %d3
+        clr.w   %d3
+        swap    %d3
+        lsl.l   #3, %d3
+        movea.w %d1, %a6
+        moveq   #0, %d1
+        move.w  %d2, %d1
+        add.l   %d3, %d1
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_7 <= 8191 */
-        move.w  %d0, %d1
-        and.w   %d3, %d1
-        /* high_7 <= 48 */
-        lsl.l   #3, %d0
-        swap    %d0
-        /* folded_14 <= 8239 */
-        add.w   %d0, %d1
-        /* reduced_7 <= 8190 */
-        sub.w   %d3, %d1
-        subx.w  %d0, %d0
-        and.w   %d3, %d0
-        add.w   %d0, %d1
+        move.w  %d1, %d2
+        and.w   %d7, %d2
+        /* high_7 <= 37 */
+        lsl.l   #3, %d1
+        swap    %d1
+        /* folded_14 <= 8228 */
+        add.w   %d1, %d2
+        /* reduced_13 <= 8190 */
+        sub.w   %d7, %d2
+        subx.w  %d1, %d1
+        and.w   %d7, %d1
+        add.w   %d1, %d2
         /* Coefficient 7 */
         /* v1 <= 16381 */
-        move.w  (%a1)+, %d2
-        move.w  %d2, %d0
-        add.w   %d3, %d0
-        sub.w   %a3, %d0
-        /* product_8 < 2^32 */
-        mulu.w  %d4, %d5
-        move.w  %d1, (%sp)
-        move.w  %d6, %d1
-        move.w  8(%a0), %d2
-        mulu.w  %d2, %d1
-        add.l   %d1, %d5
-        move.w  %a2, %d1
-        mulu.w  6(%a0), %d1
-        add.l   %d1, %d5
-        move.w  %a4, %d1
-        mulu.w  4(%a0), %d1
-        add.l   %d1, %d5
-        move.w  %a6, %d1
-        mulu.w  2(%a0), %d1
-        add.l   %d1, %d5
-        move.w  %d0, %d1
-        mulu.w  (%a0)+, %d1
-        add.l   %d1, %d5
-        move.w  %d7, %d1
-        mulu.w  (%a1), %d1
-        add.l   %d1, %d5
-        add.l   4(%sp), %d5
+        move.w  (%a1)+, %d3
+        move.w  %d3, %d1
+        add.w   %d7, %d1
+        sub.w   %a3, %d1
+        /* product_5 < 2^31 */
+        mulu.w  %d0, %d4
+        move.w  %d2, 48(%sp)
+        move.w  %d5, %d2
+        move.w  6(%a2), %d3
+        mulu.w  %d3, %d2
+        add.l   %d2, %d4
+        move.w  %d6, %d2
+        mulu.w  4(%a2), %d2
+        add.l   %d2, %d4
+        move.w  %a4, %d2
+        mulu.w  2(%a2), %d2
+        add.l   %d2, %d4
+        move.w  %a6, %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d4
+        move.w  %d1, %d2
+        mulu.w  -4(%a2), %d2
+        add.l   %d2, %d4
+        move.w  %a0, %d2
+        mulu.w  (%a1), %d2
+        add.l   %d2, %d4
+        add.l   42(%sp), %d4
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_15 <= 376687 */
-        move.l  %d5, %d1
-        clr.w   %d1
-        swap    %d1
-        lsl.l   #3, %d1
-        movea.w %d0, %a3
-        moveq   #0, %d0
-        move.w  %d5, %d0
-        add.l   %d1, %d0
+        /* folded_15 <= 294815 */
+        move.l  %d4, %d2
+        clr.w   %d2
+        swap    %d2
+        lsl.l   #3, %d2
+        movea.w %d1, %a3
+        moveq   #0, %d1
+        move.w  %d4, %d1
+        add.l   %d2, %d1
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_8 <= 8191 */
-        move.w  %d0, %d1
-        and.w   %d3, %d1
-        /* high_8 <= 45 */
-        lsl.l   #3, %d0
-        swap    %d0
-        /* folded_16 <= 8236 */
-        add.w   %d0, %d1
-        /* reduced_8 <= 8190 */
-        sub.w   %d3, %d1
-        subx.w  %d0, %d0
-        and.w   %d3, %d0
-        add.w   %d0, %d1
+        move.w  %d1, %d2
+        and.w   %d7, %d2
+        /* high_8 <= 35 */
+        lsl.l   #3, %d1
+        swap    %d1
+        /* folded_16 <= 8226 */
+        add.w   %d1, %d2
+        /* reduced_14 <= 8190 */
+        sub.w   %d7, %d2
+        subx.w  %d1, %d1
+        and.w   %d7, %d1
+        add.w   %d1, %d2
         /* Coefficient 8 */
         /* v2 <= 16381 */
-        move.w  (%a1)+, %d5
-        move.w  %d5, %d0
-        add.w   %d3, %d0
-        sub.w   %a5, %d0
-        /* product_9 < 2^32 */
-        mulu.w  %d4, %d6
-        move.w  %d1, 2(%sp)
-        move.w  %a2, %d1
-        mulu.w  %d2, %d1
-        add.l   %d1, %d6
-        move.w  %a4, %d1
-        mulu.w  4(%a0), %d1
-        add.l   %d1, %d6
-        move.w  %a6, %d1
-        mulu.w  2(%a0), %d1
-        add.l   %d1, %d6
-        move.w  %a3, %d1
-        mulu.w  (%a0)+, %d1
-        add.l   %d1, %d6
-        move.w  %d0, %d1
-        mulu.w  -4(%a0), %d1
-        add.l   %d1, %d6
-        move.w  %d7, %d1
-        mulu.w  (%a1), %d1
-        add.l   %d1, %d6
-        add.l   8(%sp), %d6
+        move.w  (%a1)+, %d4
+        move.w  %d4, %d1
+        add.w   %d7, %d1
+        sub.w   %a5, %d1
+        /* product_6 < 2^31 */
+        mulu.w  %d0, %d5
+        move.w  %d2, 46(%sp)
+        move.w  %d6, %d2
+        mulu.w  %d3, %d2
+        add.l   %d2, %d5
+        move.w  %a4, %d2
+        mulu.w  2(%a2), %d2
+        add.l   %d2, %d5
+        move.w  %a6, %d2
+        mulu.w  (%a2), %d2
+        add.l   %d2, %d5
+        move.w  %a3, %d2
+        mulu.w  -(%a2), %d2
+        add.l   %d2, %d5
+        move.w  %d1, %d2
+        mulu.w  -(%a2), %d2
+        add.l   %d2, %d5
+        move.w  %a0, %d2
+        mulu.w  (%a1), %d2
+        add.l   %d2, %d5
+        add.l   38(%sp), %d5
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_17 <= 352119 */
-        move.l  %d6, %d1
-        clr.w   %d1
-        swap    %d1
-        lsl.l   #3, %d1
-        moveq   #0, %d5
-        move.w  %d6, %d5
-        add.l   %d1, %d5
+        /* folded_17 <= 278439 */
+        move.l  %d5, %d2
+        clr.w   %d2
+        swap    %d2
+        lsl.l   #3, %d2
+        movea.w %d1, %a0
+        moveq   #0, %d1
+        move.w  %d5, %d1
+        add.l   %d2, %d1
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_9 <= 8191 */
-        move.w  %d5, %d1
-        and.w   %d3, %d1
-        /* high_9 <= 42 */
-        lsl.l   #3, %d5
-        swap    %d5
-        /* folded_18 <= 8233 */
-        add.w   %d5, %d1
-        /* reduced_9 <= 8190 */
-        sub.w   %d3, %d1
-        subx.w  %d5, %d5
-        and.w   %d3, %d5
-        add.w   %d5, %d1
+        move.w  %d1, %d2
+        and.w   %d7, %d2
+        /* high_9 <= 33 */
+        lsl.l   #3, %d1
+        swap    %d1
+        /* folded_18 <= 8224 */
+        add.w   %d1, %d2
+        /* reduced_15 <= 8190 */
+        sub.w   %d7, %d2
+        subx.w  %d1, %d1
+        and.w   %d7, %d1
+        add.w   %d1, %d2
         /* Coefficient 9 */
+        /* minus_a0 <= 8191 */
+        move.w  (%a2)+, %d5
+        move.w  %d5, %d1
+        eor.w   %d7, %d1
+        /* minus_a1 <= 8191 */
+        move.w  (%a2)+, %d5
+        eor.w   %d7, %d5
+        /* minus_a2 <= 8191 */
+        move.w  %d2, 44(%sp)
+        move.w  (%a2)+, %d2
+        eor.w   %d7, %d2
+        /* minus_a3 <= 8191 */
+        move.w  (%a2), %d4
+        eor.w   %d7, %d4
+        /* minus_a4 <= 8191 */
+        move.w  %d1, 42(%sp)
+        move.w  %d3, %d1
+        eor.w   %d7, %d1
+        /* minus_a5 <= 8191 */
+        move.w  %d0, %d3
+        eor.w   %d7, %d3
         /* v3 <= 16381 */
-        move.w  (%a1)+, %d6
-        move.w  %d6, %d5
-        add.w   %d3, %d5
-        sub.w   -14(%a1), %d5
-        /* product_10 < 2^31 */
-        move.w  %d1, 4(%sp)
-        move.w  %d4, %d1
-        not.w   %d1
-        move.w  %a2, %d6
-        mulu.w  %d1, %d6
-        move.w  %d2, %d4
-        not.w   %d4
-        move.w  %a4, %d2
-        mulu.w  %d4, %d2
-        add.l   %d2, %d6
-        movea.w %d5, %a5
-        move.w  2(%a0), %d5
-        not.w   %d5
-        move.w  %a6, %d2
-        mulu.w  %d5, %d2
-        add.l   %d2, %d6
-        move.w  %d5, 6(%sp)
-        move.w  (%a0), %d5
-        not.w   %d5
-        move.w  %a3, %d2
-        mulu.w  %d5, %d2
-        add.l   %d2, %d6
-        move.w  %d5, 8(%sp)
-        move.w  -(%a0), %d5
-        not.w   %d5
-        move.w  %d0, %d2
-        mulu.w  %d5, %d2
-        add.l   %d2, %d6
-        move.w  %d5, 10(%sp)
-        move.w  -(%a0), %d5
-        not.w   %d5
-        move.w  %a5, %d2
-        mulu.w  %d5, %d2
-        add.l   %d2, %d6
-        moveq   #0, %d2
-        move.w  %a2, %d2
-        add.w   %a4, %d2
-        add.w   %a6, %d2
-        move.w  %d5, 18(%sp)
-        moveq   #0, %d5
-        move.w  %a3, %d5
-        add.w   %d0, %d5
-        add.w   %a5, %d5
-        add.l   %d5, %d2
-        move.l  %d2, %d5
-        swap    %d5
-        clr.w   %d5
-        sub.l   %d2, %d5
-        move.l  %d2, 20(%sp)
-        move.w  %d7, %d2
-        mulu.w  (%a1), %d2
-        add.l   14(%sp), %d2
-        add.l   %d5, %d2
-        sub.l   %d6, %d2
+        move.w  (%a1)+, %d0
+        add.w   %d7, %d0
+        sub.w   -14(%a1), %d0
+        /* reversed_4 < 2^31 */
+        mulu.w  %d3, %d6
+        move.w  %d3, 40(%sp)
+        move.w  %a4, %d3
+        mulu.w  %d1, %d3
+        add.l   %d3, %d6
+        move.w  %a6, %d3
+        mulu.w  %d4, %d3
+        add.l   %d3, %d6
+        move.w  %a3, %d3
+        mulu.w  %d2, %d3
+        add.l   %d3, %d6
+        move.w  %a0, %d3
+        mulu.w  %d5, %d3
+        add.l   %d3, %d6
+        move.w  %d0, %d3
+        mulu.w  42(%sp), %d3
+        add.l   %d3, %d6
+        movea.w 8(%sp), %a2
+        move.w  %a2, %d3
+        mulu.w  (%a1), %d3
+        add.l   %d3, %d6
+        add.l   34(%sp), %d6
+        /* minus_reversed_4 < 2^31 */
+        move.l  #0x5ff80028, %d3
+        sub.l   %d6, %d3
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_19 <= 327559 */
-        move.l  %d2, %d5
-        clr.w   %d5
-        swap    %d5
-        lsl.l   #3, %d5
-        moveq   #0, %d6
-        move.w  %d2, %d6
-        add.l   %d5, %d6
+        /* folded_19 <= 262079 */
+        move.l  %d3, %d6
+        clr.w   %d6
+        swap    %d6
+        lsl.l   #3, %d6
+        movea.w %d0, %a5
+        moveq   #0, %d0
+        move.w  %d3, %d0
+        add.l   %d6, %d0
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_10 <= 8191 */
-        move.w  %d6, %d2
-        and.w   %d3, %d2
-        /* high_10 <= 39 */
-        lsl.l   #3, %d6
-        swap    %d6
-        /* folded_20 <= 8230 */
-        add.w   %d6, %d2
-        /* reduced_10 <= 8190 */
-        sub.w   %d3, %d2
-        subx.w  %d5, %d5
-        and.w   %d3, %d5
-        add.w   %d5, %d2
+        move.w  %d0, %d3
+        and.w   %d7, %d3
+        /* high_10 <= 31 */
+        lsl.l   #3, %d0
+        swap    %d0
+        /* folded_20 <= 8222 */
+        add.w   %d0, %d3
+        /* reduced_16 <= 8190 */
+        sub.w   %d7, %d3
+        subx.w  %d0, %d0
+        and.w   %d7, %d0
+        add.w   %d0, %d3
         /* Coefficient 10 */
         /* v4 <= 16381 */
         move.w  (%a1)+, %d6
-        move.w  %d6, %d5
-        add.w   %d3, %d5
-        sub.w   -14(%a1), %d5
-        /* product_11 < 2^31 */
-        move.w  %d2, 14(%sp)
-        move.w  %a4, %d2
-        mulu.w  %d1, %d2
-        move.w  %a6, %d6
-        mulu.w  %d4, %d6
-        add.l   %d6, %d2
-        move.w  %a3, %d6
-        mulu.w  6(%sp), %d6
-        add.l   %d6, %d2
-        move.w  %d0, %d6
-        mulu.w  8(%sp), %d6
-        add.l   %d6, %d2
-        move.w  %a5, %d6
-        mulu.w  10(%sp), %d6
-        add.l   %d6, %d2
-        move.w  %d5, %d6
-        mulu.w  18(%sp), %d6
-        add.l   %d6, %d2
-        move.l  20(%sp), %d6
-        move.w  %d0, 16(%sp)
-        moveq   #0, %d0
-        move.w  %d5, %d0
-        add.l   %d0, %d6
-        moveq   #0, %d0
+        move.w  %d6, %d0
+        add.w   %d7, %d0
+        sub.w   -14(%a1), %d0
+        /* reversed_5 < 2^31 */
+        move.w  %d3, 38(%sp)
+        move.w  %a4, %d3
+        mulu.w  40(%sp), %d3
+        movea.w %d0, %a4
+        move.w  %a6, %d0
+        mulu.w  %d1, %d0
+        add.l   %d0, %d3
+        move.w  %a3, %d0
+        mulu.w  %d4, %d0
+        add.l   %d0, %d3
+        move.w  %a0, %d0
+        mulu.w  %d2, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  %d5, %d0
+        add.l   %d0, %d3
+        move.w  %a4, %d0
+        mulu.w  42(%sp), %d0
+        add.l   %d0, %d3
         move.w  %a2, %d0
-        sub.l   %d0, %d6
-        move.l  %d6, %d0
-        swap    %d0
-        clr.w   %d0
-        sub.l   %d6, %d0
-        movea.l %d6, %a2
-        move.w  %d7, %d6
-        mulu.w  (%a1), %d6
-        add.l   30(%sp), %d6
-        add.l   %d0, %d6
-        sub.l   %d2, %d6
+        mulu.w  (%a1), %d0
+        add.l   %d0, %d3
+        add.l   18(%sp), %d3
+        /* minus_reversed_5 < 2^31 */
+        move.l  #0x57f8a025, %d0
+        sub.l   %d3, %d0
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_21 <= 302991 */
-        move.l  %d6, %d0
-        clr.w   %d0
-        swap    %d0
-        lsl.l   #3, %d0
-        moveq   #0, %d2
-        move.w  %d6, %d2
-        add.l   %d0, %d2
+        /* folded_21 <= 245695 */
+        move.l  %d0, %d3
+        clr.w   %d3
+        swap    %d3
+        lsl.l   #3, %d3
+        moveq   #0, %d6
+        move.w  %d0, %d6
+        add.l   %d3, %d6
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_11 <= 8191 */
-        move.w  %d2, %d0
-        and.w   %d3, %d0
-        /* high_11 <= 36 */
-        lsl.l   #3, %d2
-        swap    %d2
-        /* folded_22 <= 8227 */
-        add.w   %d2, %d0
-        /* reduced_11 <= 8190 */
-        sub.w   %d3, %d0
-        subx.w  %d2, %d2
-        and.w   %d3, %d2
-        add.w   %d2, %d0
+        move.w  %d6, %d0
+        and.w   %d7, %d0
+        /* high_11 <= 29 */
+        lsl.l   #3, %d6
+        swap    %d6
+        /* folded_22 <= 8220 */
+        add.w   %d6, %d0
+        /* reduced_17 <= 8190 */
+        sub.w   %d7, %d0
+        subx.w  %d3, %d3
+        and.w   %d7, %d3
+        add.w   %d3, %d0
         /* Coefficient 11 */
         /* v5 <= 16381 */
         move.w  (%a1)+, %d6
-        move.w  %d6, %d2
-        add.w   %d3, %d2
-        sub.w   -14(%a1), %d2
-        /* product_12 < 2^31 */
-        move.w  %d0, 20(%sp)
+        move.w  %d6, %d3
+        add.w   %d7, %d3
+        sub.w   -14(%a1), %d3
+        /* reversed_6 < 2^31 */
+        move.w  %d0, 36(%sp)
         move.w  %a6, %d0
-        mulu.w  %d1, %d0
-        move.w  %a3, %d1
-        mulu.w  %d4, %d1
-        add.l   %d1, %d0
-        move.w  16(%sp), %d1
-        mulu.w  6(%sp), %d1
-        add.l   %d1, %d0
-        move.w  %a5, %d1
-        mulu.w  8(%sp), %d1
-        add.l   %d1, %d0
-        move.w  %d5, %d1
-        mulu.w  10(%sp), %d1
-        add.l   %d1, %d0
-        move.w  %d2, %d1
-        mulu.w  18(%sp), %d1
-        add.l   %d1, %d0
-        move.l  %a2, %d1
-        moveq   #0, %d4
-        move.w  %d2, %d4
-        add.l   %d4, %d1
-        moveq   #0, %d2
-        move.w  %a4, %d2
-        sub.l   %d2, %d1
-        move.l  %d1, %d2
-        swap    %d2
-        clr.w   %d2
-        sub.l   %d1, %d2
+        mulu.w  40(%sp), %d0
+        move.w  %a3, %d6
+        mulu.w  %d1, %d6
+        add.l   %d6, %d0
+        move.w  %a0, %d6
+        mulu.w  %d4, %d6
+        add.l   %d6, %d0
+        move.w  %a5, %d6
+        mulu.w  %d2, %d6
+        add.l   %d6, %d0
+        move.w  %a4, %d6
+        mulu.w  %d5, %d6
+        add.l   %d6, %d0
+        move.w  %d3, %d6
+        mulu.w  42(%sp), %d6
+        add.l   %d6, %d0
+        move.w  %a2, %d6
         move.w  (%a1), %d1
-        mulu.w  %d1, %d7
-        add.l   26(%sp), %d7
-        add.l   %d2, %d7
-        sub.l   %d0, %d7
+        mulu.w  %d1, %d6
+        add.l   %d6, %d0
+        add.l   30(%sp), %d0
+        /* minus_reversed_6 < 2^31 */
+        move.l  #0x4ff94022, %d2
+        sub.l   %d0, %d2
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_23 <= 278423 */
-        move.l  %d7, %d0
+        /* folded_23 <= 229319 */
+        move.l  %d2, %d0
         clr.w   %d0
         swap    %d0
         lsl.l   #3, %d0
-        moveq   #0, %d2
-        move.w  %d7, %d2
-        add.l   %d0, %d2
+        moveq   #0, %d3
+        move.w  %d2, %d3
+        add.l   %d0, %d3
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_12 <= 8191 */
-        move.w  %d2, %d0
-        and.w   %d3, %d0
-        /* high_12 <= 33 */
-        lsl.l   #3, %d2
-        swap    %d2
-        /* folded_24 <= 8224 */
-        add.w   %d2, %d0
-        /* reduced_12 <= 8190 */
-        sub.w   %d3, %d0
+        move.w  %d3, %d0
+        and.w   %d7, %d0
+        /* high_12 <= 27 */
+        lsl.l   #3, %d3
+        swap    %d3
+        /* folded_24 <= 8218 */
+        add.w   %d3, %d0
+        /* reduced_18 <= 8190 */
+        sub.w   %d7, %d0
         subx.w  %d2, %d2
-        and.w   %d3, %d2
+        and.w   %d7, %d2
         add.w   %d2, %d0
         /* Coefficient 12 */
-        /* product_13 < 2^30 */
-        lea     -22(%a1), %a1
+        /* minus_b0 <= 8191 */
+        lea     -24(%a1), %a1
         move.w  (%a1)+, %d2
-        not.w   %d2
-        lea     24(%a0), %a0
-        movea.w -(%a0), %a2
-        move.w  %a2, %d4
-        mulu.w  %d2, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        movea.w -(%a0), %a3
-        move.w  %a3, %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        movea.w -(%a0), %a4
-        move.w  %a4, %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        movea.w -(%a0), %a5
-        move.w  %a5, %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        movea.w -(%a0), %a6
-        move.w  %a6, %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
+        eor.w   %d7, %d2
+        /* minus_b1 <= 8191 */
+        move.w  (%a1)+, %d3
+        eor.w   %d7, %d3
+        /* minus_b2 <= 8191 */
+        move.w  (%a1)+, %d4
+        eor.w   %d7, %d4
+        /* minus_b3 <= 8191 */
+        move.w  (%a1)+, %d5
+        eor.w   %d7, %d5
+        /* minus_b4 <= 8191 */
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b5 <= 8191 */
+        move.w  %d6, 42(%sp)
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b6 <= 8191 */
+        move.w  %d6, 40(%sp)
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b7 <= 8191 */
+        move.w  %d6, 34(%sp)
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b8 <= 8191 */
+        move.w  %d6, 32(%sp)
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b9 <= 8191 */
+        move.w  %d6, 30(%sp)
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b10 <= 8191 */
+        move.w  %d6, 28(%sp)
+        move.w  (%a1)+, %d6
+        eor.w   %d7, %d6
+        /* minus_b11 <= 8191 */
+        move.w  %d6, 26(%sp)
+        move.w  (%a1), %d6
+        eor.w   %d7, %d6
+        /* minus_b12 <= 8191 */
+        eor.w   %d7, %d1
+        /* reversed_7 < 2^30 */
+        movea.l 104(%sp), %a0
+        lea     26(%a0), %a0
         move.w  -(%a0), %d7
-        move.w  %d7, %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        move.w  -(%a0), %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        move.w  -(%a0), %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1)+, %d2
-        not.w   %d2
-        move.w  -(%a0), %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        move.w  (%a1), %d2
-        not.w   %d2
-        move.w  -(%a0), %d5
-        mulu.w  %d2, %d5
-        add.l   %d5, %d4
-        not.w   %d6
-        move.w  -2(%a0), %d2
-        move.w  %d2, %d5
-        mulu.w  %d6, %d5
-        add.l   %d5, %d4
-        not.w   %d1
-        move.w  -4(%a0), %d6
-        move.w  %d6, %d5
-        mulu.w  %d1, %d5
-        add.l   %d5, %d4
-        moveq   #0, %d1
-        move.w  %a2, %d1
-        movea.l 102(%sp), %a2
-        lea     24(%a2), %a2
-        move.w  %d0, -(%a2)
-        add.w   %a3, %d1
-        move.w  20(%sp), -(%a2)
-        add.w   %a4, %d1
-        move.w  14(%sp), -(%a2)
-        add.w   %a5, %d1
-        move.w  4(%sp), -(%a2)
-        add.w   %a6, %d1
-        move.w  2(%sp), -(%a2)
-        add.w   %d7, %d1
-        move.w  (%sp), -(%a2)
-        add.w   6(%a0), %d1
-        move.w  12(%sp), -(%a2)
-        add.w   4(%a0), %d1
-        move.w  50(%sp), -(%a2)
-        moveq   #0, %d0
-        move.w  2(%a0), %d0
-        move.w  52(%sp), -(%a2)
-        add.w   (%a0)+, %d0
-        move.w  36(%sp), -(%a2)
-        add.w   %d2, %d0
-        move.w  38(%sp), -(%a2)
-        add.w   %d6, %d0
-        add.l   %d0, %d1
-        move.l  %d1, %d0
-        swap    %d0
-        clr.w   %d0
-        sub.l   %d1, %d0
-        move.w  18(%a0), %d1
-        move.w  -20(%a1), %d2
-        mulu.w  %d2, %d1
-        move.w  34(%sp), -(%a2)
+        mulu.w  %d2, %d7
         not.w   %d2
         mulu.w  %d2, %d2
-        add.l   %d0, %d1
-        sub.l   %d4, %d1
+        move.w  -(%a0), %d2
+        movea.l 100(%sp), %a1
+        lea     24(%a1), %a1
+        move.w  %d0, -(%a1)
+        mulu.w  %d3, %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  36(%sp), -(%a1)
+        mulu.w  %d4, %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  38(%sp), -(%a1)
+        mulu.w  %d5, %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  44(%sp), -(%a1)
+        mulu.w  42(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  46(%sp), -(%a1)
+        mulu.w  40(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  48(%sp), -(%a1)
+        mulu.w  34(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  50(%sp), -(%a1)
+        mulu.w  32(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  (%sp), -(%a1)
+        mulu.w  30(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  4(%sp), -(%a1)
+        mulu.w  28(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  10(%sp), -(%a1)
+        mulu.w  26(%sp), %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  12(%sp), -(%a1)
+        mulu.w  %d6, %d2
+        add.l   %d2, %d7
+        move.w  -(%a0), %d2
+        move.w  16(%sp), -(%a1)
+        mulu.w  %d1, %d2
+        add.l   %d2, %d7
+        /* minus_reversed_7 < 2^30 */
+        move.l  #0x33fb201a, %d0
+        sub.l   %d7, %d0
         /* Fold at bit 16: 2^16 = 0x8 mod p */
-        /* folded_25 <= 171975 */
-        move.l  %d1, %d0
-        clr.w   %d0
-        swap    %d0
-        lsl.l   #3, %d0
+        /* folded_25 <= 171991 */
+        move.l  %d0, %d1
+        clr.w   %d1
+        swap    %d1
+        lsl.l   #3, %d1
         moveq   #0, %d2
-        move.w  %d1, %d2
-        add.l   %d0, %d2
+        move.w  %d0, %d2
+        add.l   %d1, %d2
         /* Fold at bit 13: 2^13 = 0x1 mod p */
         /* low_13 <= 8191 */
         move.w  %d2, %d0
-        and.w   %d3, %d0
+        move.w  #0x1fff, %d1
+        and.w   %d1, %d0
         /* high_13 <= 20 */
         lsl.l   #3, %d2
         swap    %d2
         /* folded_26 <= 8211 */
         add.w   %d2, %d0
-        /* reduced_13 <= 8190 */
-        sub.w   %d3, %d0
-        subx.w  %d1, %d1
-        and.w   %d3, %d1
-        add.w   %d1, %d0
-        move.w  %d0, 24(%a2)
-        lea     54(%sp), %sp
-        .cfi_adjust_cfa_offset -54
+        /* reduced_19 <= 8190 */
+        sub.w   %d1, %d0
+        subx.w  %d2, %d2
+        and.w   %d1, %d2
+        add.w   %d2, %d0
+        move.w  %d0, 24(%a1)
+        lea     52(%sp), %sp
+        .cfi_adjust_cfa_offset -52
         movem.l (%sp)+, %d2/%d3/%d4/%d5/%d6/%d7/%a2/%a3/%a4/%a5/%a6
         .cfi_adjust_cfa_offset -44
         .cfi_restore %d2
@@ -3525,7 +3343,7 @@ oef8191_fe_mul:
  * oef8191_fe_mul_wide(t, a, b)
  * t = the polynomial product of the stored a and b
  * Elements, in and out, hold 13 coefficients below p.
- * About 13878 cycles with the call; 186 bytes of stack.
+ * About 13706 cycles with the call; 186 bytes of stack.
  */
         .section .text.oef8191_fe_mul_wide, "ax", %progbits
         .balign 2
@@ -3546,10 +3364,8 @@ oef8191_fe_mul_wide:
         .cfi_rel_offset %a4, 32
         .cfi_rel_offset %a5, 36
         .cfi_rel_offset %a6, 40
-        lea     -138(%sp), %sp
-        .cfi_adjust_cfa_offset 138
         /* a_halves0 <= 16380 */
-        movea.l 190(%sp), %a0
+        movea.l 52(%sp), %a0
         move.w  (%a0)+, %d1
         move.w  %d1, %d0
         move.w  12(%a0), %d2
@@ -3562,28 +3378,34 @@ oef8191_fe_mul_wide:
         /* a_halves2 <= 16380 */
         move.w  (%a0)+, %d7
         move.w  %d7, %d6
-        move.w  %d3, (%sp)
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  12(%a0), %d3
         add.w   %d3, %d6
         /* a_halves3 <= 16380 */
-        move.w  %d6, 2(%sp)
-        move.w  %d0, 4(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0)+, %d0
         move.w  %d0, %d6
         add.w   12(%a0), %d6
         /* a_halves4 <= 16380 */
-        move.w  %d6, 6(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0)+, %d3
         move.w  %d3, %d6
         add.w   12(%a0), %d6
         /* a_halves5 <= 16380 */
-        move.w  %d6, 8(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0), %d5
         move.w  %d5, %d6
         add.w   14(%a0), %d6
         /* b_halves0 <= 16380 */
-        move.w  %d6, 10(%sp)
-        movea.l 194(%sp), %a1
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.l 68(%sp), %a1
         movea.w (%a1)+, %a2
         move.w  %a2, %d6
         movea.w 12(%a1), %a3
@@ -3595,34 +3417,41 @@ oef8191_fe_mul_wide:
         movea.w 12(%a1), %a6
         add.w   %a6, %d6
         /* b_halves2 <= 16380 */
-        move.w  %d6, 12(%sp)
-        move.w  %a4, 14(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %a4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         movea.w (%a1)+, %a4
         move.w  %a4, %d6
         add.w   12(%a1), %d6
         /* b_halves3 <= 16380 */
-        move.w  %d6, 16(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         movea.w (%a1)+, %a6
         move.w  %a6, %d6
         add.w   12(%a1), %d6
         /* b_halves4 <= 16380 */
-        move.w  %d6, 18(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a1)+, %d2
         move.w  %d2, %d6
         add.w   12(%a1), %d6
         /* b_halves5 <= 16380 */
-        move.w  %d6, 20(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         movea.w (%a1), %a3
         move.w  %a3, %d6
         add.w   14(%a1), %d6
         /* c_low0 < 2^26 */
-        move.w  %d6, 22(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %a2, %d6
         mulu.w  %d1, %d6
-        movea.l 186(%sp), %a3
+        movea.l 72(%sp), %a3
         move.w  %d6, (%a3)+
-        move.l  %d6, 24(%sp)
-        move.w  24(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_low1 < 2^27 */
         move.w  %a5, %d6
         mulu.w  %d1, %d6
@@ -3630,8 +3459,9 @@ oef8191_fe_mul_wide:
         mulu.w  %d4, %d5
         add.l   %d5, %d6
         move.w  %d6, (%a3)+
-        move.l  %d6, 28(%sp)
-        move.w  28(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_low2 < 2^28 */
         move.w  %a4, %d5
         mulu.w  %d1, %d5
@@ -3642,8 +3472,9 @@ oef8191_fe_mul_wide:
         mulu.w  %d7, %d6
         add.l   %d6, %d5
         move.w  %d5, (%a3)+
-        move.l  %d5, 32(%sp)
-        move.w  32(%sp), (%a3)+
+        move.l  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_low3 < 2^28 */
         move.w  %a6, %d6
         mulu.w  %d1, %d6
@@ -3657,8 +3488,9 @@ oef8191_fe_mul_wide:
         mulu.w  %d0, %d5
         add.l   %d5, %d6
         move.w  %d6, (%a3)+
-        move.l  %d6, 36(%sp)
-        move.w  36(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_low4 < 2^29 */
         not.w   %d1
         move.w  %d2, %d5
@@ -3682,8 +3514,9 @@ oef8191_fe_mul_wide:
         add.l   %d2, %d6
         sub.l   %d5, %d6
         move.w  %d6, (%a3)+
-        move.l  %d6, 40(%sp)
-        move.w  40(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_low5 < 2^29 */
         move.w  (%a1), %d4
         move.w  %d4, %d2
@@ -3696,11 +3529,13 @@ oef8191_fe_mul_wide:
         moveq   #0, %d6
         move.w  %d4, %d6
         add.w   (%a1), %d6
-        move.w  %d5, 44(%sp)
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.l  %d6, %d5
         swap    %d5
         sub.l   %d6, %d5
-        move.l  %d6, 46(%sp)
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  %a6, %d6
         mulu.w  %d7, %d6
         move.w  %a4, %d7
@@ -3715,15 +3550,16 @@ oef8191_fe_mul_wide:
         add.l   %d5, %d6
         sub.l   %d2, %d6
         move.w  %d6, (%a3)+
-        move.l  %d6, 50(%sp)
-        move.w  50(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_low6 < 2^29 */
         move.w  4(%a1), %d5
         move.w  %d5, %d2
         mulu.w  %d1, %d2
         mulu.w  %d1, %d1
         move.w  %d4, %d1
-        move.w  44(%sp), %d7
+        move.w  8(%sp), %d7
         mulu.w  %d7, %d1
         add.l   %d1, %d2
         move.w  -6(%a0), %d6
@@ -3731,15 +3567,15 @@ oef8191_fe_mul_wide:
         move.w  (%a1), %d1
         mulu.w  %d6, %d1
         add.l   %d1, %d2
-        move.l  46(%sp), %d1
-        move.w  %d6, 44(%sp)
+        move.l  4(%sp), %d1
+        move.w  %d6, 8(%sp)
         moveq   #0, %d6
         move.w  %d5, %d6
         add.l   %d6, %d1
         move.l  %d1, %d6
         swap    %d6
         sub.l   %d1, %d6
-        move.l  %d1, 46(%sp)
+        move.l  %d1, 4(%sp)
         move.w  %a6, %d1
         mulu.w  %d0, %d1
         move.w  %a4, %d0
@@ -3754,14 +3590,15 @@ oef8191_fe_mul_wide:
         add.l   %d6, %d1
         sub.l   %d2, %d1
         move.w  %d1, (%a3)+
-        move.l  %d1, 54(%sp)
-        move.w  54(%sp), (%a3)
+        move.l  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)
         /* c_low7 < 2^29 */
         move.w  %d5, %d0
         mulu.w  %d7, %d0
         mulu.w  %d7, %d7
         move.w  %d4, %d2
-        move.w  44(%sp), %d6
+        move.w  12(%sp), %d6
         mulu.w  %d6, %d2
         add.l   %d2, %d0
         move.w  -6(%a0), %d7
@@ -3770,11 +3607,11 @@ oef8191_fe_mul_wide:
         move.w  %a2, %d2
         mulu.w  %d7, %d2
         add.l   %d2, %d0
-        move.l  46(%sp), %d2
+        move.l  8(%sp), %d2
         move.l  %d2, %d1
         swap    %d1
         sub.l   %d2, %d1
-        move.l  %d2, 44(%sp)
+        move.l  %d2, 10(%sp)
         move.w  %a6, %d2
         mulu.w  %d3, %d2
         move.w  %a4, %d3
@@ -3797,14 +3634,14 @@ oef8191_fe_mul_wide:
         move.w  %a2, %d1
         mulu.w  %d3, %d1
         add.l   %d1, %d0
-        move.l  44(%sp), %d1
+        move.l  10(%sp), %d1
         move.l  %d1, %d6
         swap    %d6
         sub.l   %d1, %d6
         movea.l %d2, %a5
         move.w  %a6, %d2
         mulu.w  (%a0)+, %d2
-        move.l  %a5, 44(%sp)
+        move.l  %a5, 10(%sp)
         movea.l %d1, %a5
         move.w  %a4, %d1
         mulu.w  (%a0), %d1
@@ -3828,7 +3665,8 @@ oef8191_fe_mul_wide:
         swap    %d7
         sub.l   %d1, %d7
         move.w  %a6, %d1
-        move.l  %d2, 58(%sp)
+        move.l  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  (%a0)+, %d2
         mulu.w  %d2, %d1
         add.l   %d7, %d1
@@ -3878,32 +3716,38 @@ oef8191_fe_mul_wide:
         mulu.w  %d7, %d0
         movea.l %d4, %a6
         move.w  %a2, %d4
-        move.l  %d3, 62(%sp)
+        move.l  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  (%a0)+, %d3
         mulu.w  %d3, %d4
         add.l   %d4, %d0
         /* c_high2 < 2^28 */
-        move.l  %a4, 66(%sp)
+        move.l  %a4, -(%sp)
+        .cfi_adjust_cfa_offset 4
         movea.w (%a1)+, %a4
         move.w  %a4, %d4
         mulu.w  %d7, %d4
-        move.l  %a6, 70(%sp)
+        move.l  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         movea.l %d1, %a6
         move.w  %a5, %d1
         mulu.w  %d3, %d1
         add.l   %d1, %d4
         move.w  %a2, %d1
-        move.l  %d0, 74(%sp)
+        move.l  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  (%a0)+, %d0
         mulu.w  %d0, %d1
         add.l   %d1, %d4
         /* c_high3 < 2^28 */
         not.w   %d7
-        move.l  %d4, 78(%sp)
+        move.l  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  (%a1)+, %d4
         move.w  %d4, %d1
         mulu.w  %d7, %d1
-        move.l  %a6, 82(%sp)
+        move.l  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         movea.l %d6, %a6
         moveq   #0, %d6
         move.w  %d4, %d6
@@ -3931,11 +3775,13 @@ oef8191_fe_mul_wide:
         moveq   #0, %d5
         move.w  %d2, %d5
         add.w   %d4, %d5
-        move.l  %d6, 86(%sp)
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.l  %d5, %d6
         swap    %d6
         sub.l   %d5, %d6
-        move.l  %a6, 90(%sp)
+        move.l  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         movea.l %d5, %a6
         move.w  %a4, %d5
         mulu.w  %d0, %d5
@@ -3967,7 +3813,8 @@ oef8191_fe_mul_wide:
         move.l  %d6, %d5
         swap    %d5
         sub.l   %d6, %d5
-        move.l  %a6, 94(%sp)
+        move.l  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         movea.l %d6, %a6
         move.w  %a4, %d6
         mulu.w  -(%a0), %d6
@@ -3998,7 +3845,8 @@ oef8191_fe_mul_wide:
         movea.l %d6, %a6
         move.w  %a4, %d6
         mulu.w  (%a0)+, %d6
-        move.l  %a6, 98(%sp)
+        move.l  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         movea.l %d3, %a6
         move.w  %a5, %d3
         mulu.w  (%a0), %d3
@@ -4007,8 +3855,9 @@ oef8191_fe_mul_wide:
         sub.l   %d1, %d6
         lea     54(%a3), %a3
         move.w  %d6, (%a3)+
-        move.l  %d6, 102(%sp)
-        move.w  102(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_high7 < 2^28 */
         move.w  %d4, %d1
         mulu.w  %d0, %d1
@@ -4029,8 +3878,9 @@ oef8191_fe_mul_wide:
         add.l   %d7, %d6
         sub.l   %d1, %d6
         move.w  %d6, (%a3)+
-        move.l  %d6, 106(%sp)
-        move.w  106(%sp), (%a3)+
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_high8 < 2^28 */
         move.w  %d4, %d1
         mulu.w  %d5, %d1
@@ -4047,8 +3897,9 @@ oef8191_fe_mul_wide:
         sub.l   %d0, %d5
         sub.l   %d1, %d5
         move.w  %d5, (%a3)+
-        move.l  %d5, 110(%sp)
-        move.w  110(%sp), (%a3)+
+        move.l  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_high9 < 2^27 */
         move.w  %d4, %d0
         mulu.w  %d3, %d0
@@ -4063,46 +3914,47 @@ oef8191_fe_mul_wide:
         sub.l   %d1, %d2
         sub.l   %d0, %d2
         move.w  %d2, (%a3)+
-        move.l  %d2, 114(%sp)
-        move.w  114(%sp), (%a3)+
+        move.l  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)+
         /* c_high10 < 2^26 */
         move.w  %d4, %d0
         mulu.w  %d7, %d0
-        moveq   #0, %d1
         move.w  %d4, %d1
         move.l  %d1, %d3
         swap    %d3
         sub.l   %d1, %d3
         sub.l   %d0, %d3
         move.w  %d3, (%a3)+
-        move.l  %d3, 118(%sp)
-        move.w  118(%sp), (%a3)
+        move.l  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a3)
         /* c_both0 < 2^28 */
-        movea.w 14(%sp), %a2
+        movea.w 106(%sp), %a2
         move.w  %a2, %d0
-        move.w  4(%sp), %d1
+        move.w  116(%sp), %d1
         mulu.w  %d1, %d0
         /* c_both1 < 2^29 */
-        movea.w 12(%sp), %a4
+        movea.w 108(%sp), %a4
         move.w  %a4, %d4
         mulu.w  %d1, %d4
         move.w  %a2, %d7
-        move.w  (%sp), %d3
+        move.w  120(%sp), %d3
         mulu.w  %d3, %d7
         add.l   %d7, %d4
         /* c_both2 < 2^30 */
-        movea.w 16(%sp), %a5
+        movea.w 104(%sp), %a5
         move.w  %a5, %d7
         mulu.w  %d1, %d7
         move.w  %a4, %d2
         mulu.w  %d3, %d2
         add.l   %d2, %d7
         move.w  %a2, %d2
-        move.w  2(%sp), %d5
+        move.w  118(%sp), %d5
         mulu.w  %d5, %d2
         add.l   %d2, %d7
         /* c_both3 < 2^30 */
-        movea.w 18(%sp), %a6
+        movea.w 102(%sp), %a6
         move.w  %a6, %d2
         mulu.w  %d1, %d2
         move.w  %a5, %d6
@@ -4112,20 +3964,22 @@ oef8191_fe_mul_wide:
         mulu.w  %d5, %d6
         add.l   %d6, %d2
         move.w  %a2, %d6
-        move.l  %d7, 12(%sp)
-        move.w  6(%sp), %d7
+        move.l  %d7, 106(%sp)
+        move.w  114(%sp), %d7
         mulu.w  %d7, %d6
         add.l   %d6, %d2
         /* c_both4 < 2^31 */
         not.w   %d1
-        move.l  %d2, 16(%sp)
-        move.w  20(%sp), %d2
+        move.l  %d2, 102(%sp)
+        move.w  100(%sp), %d2
         move.w  %d2, %d6
         mulu.w  %d1, %d6
-        move.l  %d4, 122(%sp)
+        move.l  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 4
         moveq   #0, %d4
         move.w  %d2, %d4
-        move.l  %d0, 126(%sp)
+        move.l  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.l  %d4, %d0
         swap    %d0
         sub.l   %d4, %d0
@@ -4138,17 +3992,18 @@ oef8191_fe_mul_wide:
         mulu.w  %d7, %d2
         add.l   %d2, %d4
         move.w  %a2, %d2
-        mulu.w  8(%sp), %d2
+        mulu.w  120(%sp), %d2
         add.l   %d2, %d4
         add.l   %d0, %d4
         sub.l   %d6, %d4
         /* c_both5 < 2^31 */
-        move.w  22(%sp), %d2
+        move.w  106(%sp), %d2
         move.w  %d2, %d0
         mulu.w  %d1, %d0
         not.w   %d3
-        move.l  %d4, 130(%sp)
-        move.w  20(%sp), %d4
+        move.l  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  112(%sp), %d4
         move.w  %d4, %d6
         mulu.w  %d3, %d6
         add.l   %d6, %d0
@@ -4158,17 +4013,18 @@ oef8191_fe_mul_wide:
         move.l  %d6, %d4
         swap    %d4
         sub.l   %d6, %d4
-        move.l  %d6, 134(%sp)
+        move.l  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 4
         move.w  %a6, %d6
         mulu.w  %d5, %d6
         move.w  %a5, %d5
         mulu.w  %d7, %d5
         add.l   %d5, %d6
         move.w  %a4, %d5
-        mulu.w  8(%sp), %d5
+        mulu.w  128(%sp), %d5
         add.l   %d5, %d6
         move.w  %a2, %d5
-        mulu.w  10(%sp), %d5
+        mulu.w  126(%sp), %d5
         add.l   %d5, %d6
         add.l   %d4, %d6
         sub.l   %d0, %d6
@@ -4180,10 +4036,10 @@ oef8191_fe_mul_wide:
         move.w  %d2, %d1
         mulu.w  %d3, %d1
         add.l   %d1, %d0
-        move.w  2(%sp), %d5
+        move.w  134(%sp), %d5
         not.w   %d5
-        move.l  %d6, (%sp)
-        move.w  20(%sp), %d6
+        move.l  %d6, 134(%sp)
+        move.w  116(%sp), %d6
         move.w  %d6, %d1
         mulu.w  %d5, %d1
         add.l   %d1, %d0
@@ -4192,8 +4048,8 @@ oef8191_fe_mul_wide:
         move.w  %a2, %d1
         mulu.w  %d6, %d1
         add.l   %d1, %d0
-        move.l  134(%sp), %d1
-        move.w  %d6, 4(%sp)
+        move.l  (%sp), %d1
+        move.w  %d6, 132(%sp)
         moveq   #0, %d6
         move.w  %d4, %d6
         add.w   %a2, %d6
@@ -4205,10 +4061,10 @@ oef8191_fe_mul_wide:
         move.w  %a6, %d1
         mulu.w  %d7, %d1
         move.w  %a5, %d7
-        mulu.w  8(%sp), %d7
+        mulu.w  128(%sp), %d7
         add.l   %d7, %d1
         move.w  %a4, %d7
-        mulu.w  10(%sp), %d7
+        mulu.w  126(%sp), %d7
         add.l   %d7, %d1
         add.l   %d6, %d1
         sub.l   %d0, %d1
@@ -4219,22 +4075,21 @@ oef8191_fe_mul_wide:
         move.w  %d2, %d3
         mulu.w  %d5, %d3
         add.l   %d3, %d0
-        move.w  6(%sp), %d6
+        move.w  130(%sp), %d6
         not.w   %d6
-        move.w  20(%sp), %d7
+        move.w  116(%sp), %d7
         move.w  %d7, %d3
         mulu.w  %d6, %d3
         add.l   %d3, %d0
         move.w  %a4, %d3
-        move.l  %d1, 134(%sp)
-        move.w  4(%sp), %d1
+        move.l  %d1, (%sp)
+        move.w  132(%sp), %d1
         mulu.w  %d1, %d3
         add.l   %d3, %d0
         move.l  %a0, %d3
         moveq   #0, %d1
         move.w  %a4, %d1
         add.l   %d1, %d3
-        moveq   #0, %d1
         move.w  %a2, %d1
         sub.l   %d1, %d3
         move.l  %d3, %d1
@@ -4242,9 +4097,9 @@ oef8191_fe_mul_wide:
         sub.l   %d3, %d1
         movea.l %d3, %a0
         move.w  %a6, %d3
-        mulu.w  8(%sp), %d3
+        mulu.w  128(%sp), %d3
         move.w  %a5, %d7
-        mulu.w  10(%sp), %d7
+        mulu.w  126(%sp), %d7
         add.l   %d7, %d3
         add.l   %d1, %d3
         sub.l   %d0, %d3
@@ -4255,14 +4110,14 @@ oef8191_fe_mul_wide:
         move.w  %d2, %d1
         mulu.w  %d6, %d1
         add.l   %d1, %d0
-        move.w  8(%sp), %d5
+        move.w  128(%sp), %d5
         not.w   %d5
-        movea.w 20(%sp), %a2
+        movea.w 116(%sp), %a2
         move.w  %a2, %d1
         mulu.w  %d5, %d1
         add.l   %d1, %d0
         move.w  %a5, %d1
-        move.w  4(%sp), %d7
+        move.w  132(%sp), %d7
         mulu.w  %d7, %d1
         add.l   %d1, %d0
         move.l  %a0, %d1
@@ -4270,7 +4125,6 @@ oef8191_fe_mul_wide:
         moveq   #0, %d3
         move.w  %a5, %d3
         add.l   %d3, %d1
-        moveq   #0, %d3
         move.w  %a4, %d3
         sub.l   %d3, %d1
         move.l  %d1, %d3
@@ -4278,7 +4132,7 @@ oef8191_fe_mul_wide:
         sub.l   %d1, %d3
         movea.l %d1, %a4
         move.w  %a6, %d1
-        mulu.w  10(%sp), %d1
+        mulu.w  126(%sp), %d1
         add.l   %d3, %d1
         sub.l   %d0, %d1
         /* c_both9 < 2^30 */
@@ -4288,7 +4142,7 @@ oef8191_fe_mul_wide:
         move.w  %d2, %d3
         mulu.w  %d5, %d3
         add.l   %d3, %d0
-        move.w  10(%sp), %d6
+        move.w  126(%sp), %d6
         not.w   %d6
         move.w  %a2, %d3
         mulu.w  %d6, %d3
@@ -4301,7 +4155,6 @@ oef8191_fe_mul_wide:
         moveq   #0, %d1
         move.w  %a6, %d1
         add.l   %d1, %d3
-        moveq   #0, %d1
         move.w  %a5, %d1
         sub.l   %d1, %d3
         move.l  %d3, %d1
@@ -4342,120 +4195,119 @@ oef8191_fe_mul_wide:
         /* c_both12 < 2^26 */
         move.w  %d4, %d0
         mulu.w  %d7, %d0
-        moveq   #0, %d3
         move.w  %d4, %d3
         move.l  %d3, %d4
         swap    %d4
         sub.l   %d3, %d4
         sub.l   %d0, %d4
         /* c7 < 2^29 */
-        movea.l 44(%sp), %a1
+        movea.l 90(%sp), %a1
         move.l  %a1, %d0
-        add.l   126(%sp), %d0
-        sub.l   24(%sp), %d0
-        movea.l 90(%sp), %a2
+        add.l   8(%sp), %d0
+        sub.l   110(%sp), %d0
+        movea.l 44(%sp), %a2
         sub.l   %a2, %d0
         lea     -70(%a3), %a3
         move.w  %d0, (%a3)+
-        move.l  %d0, 4(%sp)
-        move.w  4(%sp), (%a3)+
+        move.l  %d0, 130(%sp)
+        move.w  130(%sp), (%a3)+
         /* c8 < 2^30 */
-        movea.l 58(%sp), %a5
+        movea.l 76(%sp), %a5
         move.l  %a5, %d0
-        add.l   122(%sp), %d0
-        sub.l   28(%sp), %d0
-        movea.l 74(%sp), %a6
+        add.l   12(%sp), %d0
+        sub.l   106(%sp), %d0
+        movea.l 60(%sp), %a6
         sub.l   %a6, %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, 4(%sp)
-        move.w  4(%sp), (%a3)+
+        move.l  %d0, 130(%sp)
+        move.w  130(%sp), (%a3)+
         /* c9 < 2^30 */
-        move.l  82(%sp), %d3
+        move.l  52(%sp), %d3
         move.l  %d3, %d0
-        add.l   12(%sp), %d0
-        sub.l   32(%sp), %d0
-        move.l  78(%sp), %d6
+        add.l   122(%sp), %d0
+        sub.l   102(%sp), %d0
+        move.l  56(%sp), %d6
         sub.l   %d6, %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, 4(%sp)
-        move.w  4(%sp), (%a3)+
+        move.l  %d0, 130(%sp)
+        move.w  130(%sp), (%a3)+
         /* c10 < 2^30 */
-        move.l  62(%sp), %d7
+        move.l  72(%sp), %d7
         move.l  %d7, %d0
-        add.l   16(%sp), %d0
-        sub.l   36(%sp), %d0
-        sub.l   86(%sp), %d0
-        move.w  %d0, (%a3)+
-        move.l  %d0, 4(%sp)
-        move.w  4(%sp), (%a3)+
-        /* c11 < 2^30 */
-        move.l  70(%sp), %d0
-        add.l   130(%sp), %d0
-        sub.l   40(%sp), %d0
-        sub.l   94(%sp), %d0
-        move.w  %d0, (%a3)+
-        move.l  %d0, 4(%sp)
-        move.w  4(%sp), (%a3)+
-        /* c12 < 2^30 */
-        move.l  66(%sp), %d0
-        add.l   (%sp), %d0
-        sub.l   50(%sp), %d0
+        add.l   118(%sp), %d0
         sub.l   98(%sp), %d0
+        sub.l   48(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d0, 130(%sp)
+        move.w  130(%sp), (%a3)+
+        /* c11 < 2^30 */
+        move.l  64(%sp), %d0
+        add.l   4(%sp), %d0
+        sub.l   94(%sp), %d0
+        sub.l   40(%sp), %d0
+        move.w  %d0, (%a3)+
+        move.l  %d0, 130(%sp)
+        move.w  130(%sp), (%a3)+
+        /* c12 < 2^30 */
+        move.l  68(%sp), %d0
+        add.l   134(%sp), %d0
+        sub.l   84(%sp), %d0
+        sub.l   36(%sp), %d0
+        move.w  %d0, (%a3)+
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c13 < 2^30 */
-        move.l  134(%sp), %d0
-        sub.l   54(%sp), %d0
-        sub.l   102(%sp), %d0
+        move.l  (%sp), %d0
+        sub.l   80(%sp), %d0
+        sub.l   32(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c14 < 2^30 */
         move.l  %a2, %d0
         add.l   %a0, %d0
         sub.l   %a1, %d0
-        sub.l   106(%sp), %d0
+        sub.l   28(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c15 < 2^30 */
         move.l  %a6, %d0
         add.l   %a4, %d0
         sub.l   %a5, %d0
-        sub.l   110(%sp), %d0
+        sub.l   24(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c16 < 2^30 */
         add.l   %d1, %d6
         sub.l   %d3, %d6
-        sub.l   114(%sp), %d6
+        sub.l   20(%sp), %d6
         move.w  %d6, (%a3)+
-        move.l  %d6, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d6, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c17 < 2^29 */
-        move.l  86(%sp), %d0
+        move.l  48(%sp), %d0
         add.l   %d5, %d0
         sub.l   %d7, %d0
-        sub.l   118(%sp), %d0
+        sub.l   16(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c18 < 2^29 */
-        move.l  94(%sp), %d0
+        move.l  40(%sp), %d0
         add.l   %d2, %d0
-        sub.l   70(%sp), %d0
+        sub.l   64(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)+
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)+
         /* c19 < 2^29 */
-        move.l  98(%sp), %d0
+        move.l  36(%sp), %d0
         add.l   %d4, %d0
-        sub.l   66(%sp), %d0
+        sub.l   68(%sp), %d0
         move.w  %d0, (%a3)+
-        move.l  %d0, (%sp)
-        move.w  (%sp), (%a3)
+        move.l  %d0, 134(%sp)
+        move.w  134(%sp), (%a3)
         lea     138(%sp), %sp
         .cfi_adjust_cfa_offset -138
         movem.l (%sp)+, %d2/%d3/%d4/%d5/%d6/%d7/%a2/%a3/%a4/%a5/%a6
@@ -4479,7 +4331,7 @@ oef8191_fe_mul_wide:
  * oef8191_fe_neg(r, a)
  * r = -a
  * Elements, in and out, hold 13 coefficients below p.
- * About 770 cycles with the call; 12 bytes of stack.
+ * About 556 cycles with the call; 8 bytes of stack.
  */
         .section .text.oef8191_fe_neg, "ax", %progbits
         .balign 2
@@ -4490,26 +4342,100 @@ oef8191_fe_neg:
         move.l  %d2, -(%sp)
         .cfi_adjust_cfa_offset 4
         .cfi_rel_offset %d2, 0
-        move.l  %a2, -(%sp)
-        .cfi_adjust_cfa_offset 4
-        .cfi_rel_offset %a2, 0
-        movea.l 16(%sp), %a1
-        lea     (%a1), %a0
-        movea.l 12(%sp), %a2
-        lea     (%a2), %a1
-        moveq   #12, %d0
-1:      /* 13 passes */
         /* difference <= 8190 */
-        moveq   #0, %d1
-        sub.w   (%a0)+, %d1
-        subx.w  %d2, %d2
-        andi.w  #0x1fff, %d2
-        add.w   %d2, %d1
-        move.w  %d1, (%a1)+
-        dbra    %d0, 1b
-        movea.l (%sp)+, %a2
-        .cfi_adjust_cfa_offset -4
-        .cfi_restore %a2
+        moveq   #0, %d0
+        movea.l 12(%sp), %a0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        move.w  #0x1fff, %d2
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        movea.l 8(%sp), %a1
+        move.w  %d0, (%a1)+
+        /* difference_2 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_3 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_4 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_5 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_6 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_7 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_8 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_9 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_10 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_11 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_12 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0)+, %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        /* difference_13 <= 8190 */
+        moveq   #0, %d0
+        sub.w   (%a0), %d0
+        subx.w  %d1, %d1
+        and.w   %d2, %d1
+        add.w   %d1, %d0
+        move.w  %d0, (%a1)
         move.l  (%sp)+, %d2
         .cfi_adjust_cfa_offset -4
         .cfi_restore %d2
@@ -4971,7 +4897,7 @@ oef8191_fe_reduce:
  * oef8191_fe_scale(r, a, c)
  * r = a * c, for c in the subfield
  * Elements, in and out, hold 13 coefficients below p.
- * About 2022 cycles with the call; 20 bytes of stack.
+ * About 2006 cycles with the call; 20 bytes of stack.
  */
         .section .text.oef8191_fe_scale, "ax", %progbits
         .balign 2
@@ -5146,7 +5072,6 @@ oef8191_fe_scale:
         movea.w (%a0)+, %a1
         move.w  %a1, %d0
         mulu.w  %d1, %d0
-        moveq   #0, %d2
         move.w  %a1, %d2
         move.l  %d2, %d4
         swap    %d4
@@ -5171,7 +5096,6 @@ oef8191_fe_scale:
         movea.w (%a0)+, %a1
         move.w  %a1, %d0
         mulu.w  %d1, %d0
-        moveq   #0, %d2
         move.w  %a1, %d2
         move.l  %d2, %d4
         swap    %d4
@@ -5196,7 +5120,6 @@ oef8191_fe_scale:
         movea.w (%a0)+, %a1
         move.w  %a1, %d0
         mulu.w  %d1, %d0
-        moveq   #0, %d2
         move.w  %a1, %d2
         move.l  %d2, %d4
         swap    %d4
@@ -5221,7 +5144,6 @@ oef8191_fe_scale:
         movea.w (%a0)+, %a1
         move.w  %a1, %d0
         mulu.w  %d1, %d0
-        moveq   #0, %d2
         move.w  %a1, %d2
         move.l  %d2, %d4
         swap    %d4
@@ -5394,7 +5316,7 @@ oef8191_fe_select:
  * oef8191_fe_sqr(r, a)
  * r = a^2
  * Elements, in and out, hold 13 coefficients below p.
- * About 9826 cycles with the call; 72 bytes of stack.
+ * About 9806 cycles with the call; 72 bytes of stack.
  */
         .section .text.oef8191_fe_sqr, "ax", %progbits
         .balign 2
@@ -5415,10 +5337,8 @@ oef8191_fe_sqr:
         .cfi_rel_offset %a4, 32
         .cfi_rel_offset %a5, 36
         .cfi_rel_offset %a6, 40
-        lea     -24(%sp), %sp
-        .cfi_adjust_cfa_offset 24
         /* twice_a0 <= 16380 */
-        movea.l 76(%sp), %a0
+        movea.l 52(%sp), %a0
         move.w  (%a0)+, %d1
         move.w  %d1, %d0
         add.w   %d0, %d0
@@ -5466,7 +5386,8 @@ oef8191_fe_sqr:
         move.w  (%a0)+, %d3
         add.w   %d3, %d3
         /* twice_a12 <= 16380 */
-        move.w  %a1, (%sp)
+        move.w  %a1, -(%sp)
+        .cfi_adjust_cfa_offset 2
         movea.w %d2, %a1
         move.w  (%a0), %d2
         add.w   %d2, %d2
@@ -5500,7 +5421,8 @@ oef8191_fe_sqr:
         clr.w   %d1
         swap    %d1
         lsl.l   #3, %d1
-        move.w  %d6, 2(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         moveq   #0, %d6
         move.w  %d7, %d6
         add.l   %d1, %d6
@@ -5519,8 +5441,9 @@ oef8191_fe_sqr:
         subx.w  %d6, %d6
         and.w   %d7, %d6
         add.w   %d6, %d1
-        move.w  %a1, 4(%sp)
-        movea.l 72(%sp), %a1
+        move.w  %a1, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.l 54(%sp), %a1
         move.w  %d1, (%a1)+
         /* Coefficient 1 */
         /* product_2 < 2^31 */
@@ -5530,11 +5453,12 @@ oef8191_fe_sqr:
         mulu.w  %d1, %d6
         moveq   #0, %d1
         move.w  -10(%a0), %d1
-        move.w  %d0, 6(%sp)
+        move.w  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.l  %d1, %d0
         swap    %d0
         sub.l   %d1, %d0
-        move.w  (%sp), %d1
+        move.w  6(%sp), %d1
         lea     -20(%a0), %a0
         mulu.w  -(%a0), %d1
         move.w  %a6, %d7
@@ -5550,7 +5474,7 @@ oef8191_fe_sqr:
         mulu.w  %d4, %d7
         add.l   %d7, %d1
         move.w  %a4, %d7
-        mulu.w  2(%sp), %d7
+        mulu.w  4(%sp), %d7
         add.l   %d7, %d1
         add.l   %d0, %d1
         sub.l   %d6, %d1
@@ -5585,11 +5509,13 @@ oef8191_fe_sqr:
         not.w   %d6
         move.w  %d7, %d1
         mulu.w  %d6, %d1
-        move.w  2(%sp), %d6
+        move.w  4(%sp), %d6
         not.w   %d6
-        move.w  %d4, 8(%sp)
-        move.w  %a6, 10(%sp)
-        movea.w 6(%sp), %a6
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %a6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w 4(%sp), %a6
         move.w  %a6, %d4
         mulu.w  %d6, %d4
         add.l   %d4, %d1
@@ -5600,7 +5526,7 @@ oef8191_fe_sqr:
         move.l  %d4, %d0
         swap    %d0
         sub.l   %d4, %d0
-        move.w  (%sp), %d7
+        move.w  10(%sp), %d7
         move.w  %d7, %d4
         mulu.w  (%a0)+, %d4
         move.w  %a5, %d7
@@ -5613,7 +5539,7 @@ oef8191_fe_sqr:
         mulu.w  %d5, %d7
         add.l   %d7, %d4
         move.w  %a4, %d7
-        mulu.w  8(%sp), %d7
+        mulu.w  2(%sp), %d7
         add.l   %d7, %d4
         add.l   %d0, %d4
         sub.l   %d1, %d4
@@ -5643,12 +5569,12 @@ oef8191_fe_sqr:
         add.w   %d1, %d0
         /* Coefficient 3 */
         /* product_4 < 2^31 */
-        move.w  8(%sp), %d7
+        move.w  2(%sp), %d7
         move.w  %d7, %d1
         not.w   %d1
         move.w  %a6, %d7
         mulu.w  %d1, %d7
-        move.w  %a5, 6(%sp)
+        move.w  %a5, 4(%sp)
         movea.w %d0, %a5
         move.w  10(%a0), %d0
         mulu.w  %d6, %d0
@@ -5660,10 +5586,11 @@ oef8191_fe_sqr:
         move.l  %d0, %d6
         swap    %d6
         sub.l   %d0, %d6
-        move.w  (%sp), %d0
+        move.w  10(%sp), %d0
         mulu.w  (%a0), %d0
-        move.w  %d1, 12(%sp)
-        move.w  4(%sp), %d1
+        move.w  %d1, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  8(%sp), %d1
         mulu.w  -(%a0), %d1
         add.l   %d1, %d0
         move.w  %a2, %d1
@@ -5710,15 +5637,17 @@ oef8191_fe_sqr:
         mulu.w  %d1, %d1
         move.w  %d5, %d1
         not.w   %d1
-        move.w  %a2, 14(%sp)
+        move.w  %a2, -(%sp)
+        .cfi_adjust_cfa_offset 2
         movea.w %d5, %a2
         move.w  %a6, %d5
         mulu.w  %d1, %d5
         add.l   %d5, %d7
-        move.w  %a2, 16(%sp)
-        movea.w 2(%sp), %a2
+        move.w  %a2, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w 14(%sp), %a2
         move.w  %a2, %d5
-        mulu.w  12(%sp), %d5
+        mulu.w  4(%sp), %d5
         add.l   %d5, %d7
         moveq   #0, %d5
         move.w  %d6, %d5
@@ -5728,11 +5657,11 @@ oef8191_fe_sqr:
         move.l  %d5, %d6
         swap    %d6
         sub.l   %d5, %d6
-        movea.w (%sp), %a5
+        movea.w 16(%sp), %a5
         move.w  %a5, %d5
         mulu.w  2(%a0), %d5
-        move.w  %d0, (%sp)
-        move.w  4(%sp), %d0
+        move.w  %d0, 16(%sp)
+        move.w  12(%sp), %d0
         mulu.w  (%a0), %d0
         add.l   %d0, %d5
         move.w  %a3, %d0
@@ -5771,14 +5700,16 @@ oef8191_fe_sqr:
         move.w  (%a0)+, %d6
         move.w  %d6, %d5
         not.w   %d5
-        move.w  %a3, 2(%sp)
-        movea.w 10(%sp), %a3
+        move.w  %a3, 14(%sp)
+        movea.w 6(%sp), %a3
         move.w  %a3, %d7
         mulu.w  %d5, %d7
-        move.w  %d0, 18(%sp)
+        move.w  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d3, %d0
         not.w   %d0
-        move.w  %d3, 20(%sp)
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %a6, %d3
         mulu.w  %d0, %d3
         add.l   %d3, %d7
@@ -5786,21 +5717,22 @@ oef8191_fe_sqr:
         mulu.w  %d1, %d3
         add.l   %d3, %d7
         move.w  10(%a0), %d3
-        mulu.w  12(%sp), %d3
+        mulu.w  8(%sp), %d3
         add.l   %d3, %d7
         moveq   #0, %d3
         move.w  %a3, %d3
         add.w   %a6, %d3
         add.w   %a2, %d3
         add.w   10(%a0), %d3
-        move.w  %d1, 12(%sp)
+        move.w  %d1, 8(%sp)
         move.l  %d3, %d1
         swap    %d1
         sub.l   %d3, %d1
         move.w  %a5, %d3
         mulu.w  2(%a0), %d3
-        move.w  %d0, 22(%sp)
-        move.w  4(%sp), %d0
+        move.w  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  18(%sp), %d0
         mulu.w  (%a0)+, %d0
         add.l   %d0, %d3
         move.w  %a4, %d0
@@ -5840,17 +5772,17 @@ oef8191_fe_sqr:
         mulu.w  %d2, %d3
         add.l   %d3, %d1
         move.w  %a2, %d3
-        move.w  22(%sp), %d5
+        move.w  (%sp), %d5
         mulu.w  %d5, %d3
         add.l   %d3, %d1
-        movea.w 8(%sp), %a4
+        movea.w 14(%sp), %a4
         move.w  %a4, %d3
-        move.w  12(%sp), %d7
+        move.w  10(%sp), %d7
         mulu.w  %d7, %d3
         add.l   %d3, %d1
         moveq   #0, %d3
         move.w  %d6, %d3
-        move.w  (%sp), (%a1)+
+        move.w  22(%sp), (%a1)+
         add.w   %a6, %d3
         add.w   %a2, %d3
         add.w   %a4, %d3
@@ -5858,10 +5790,10 @@ oef8191_fe_sqr:
         swap    %d6
         sub.l   %d3, %d6
         move.w  %a5, %d3
-        move.w  %d0, (%sp)
+        move.w  %d0, 22(%sp)
         move.w  2(%a0), %d0
         mulu.w  %d0, %d3
-        movea.w 4(%sp), %a6
+        movea.w 18(%sp), %a6
         move.w  %a6, %d0
         mulu.w  (%a0), %d0
         add.l   %d0, %d3
@@ -5898,11 +5830,11 @@ oef8191_fe_sqr:
         move.w  (%a0)+, %d3
         move.w  %d3, %d1
         not.w   %d1
-        move.w  %d0, 4(%sp)
-        move.w  6(%sp), %d0
+        move.w  %d0, 18(%sp)
+        move.w  16(%sp), %d0
         move.w  %d0, %d6
         mulu.w  %d1, %d6
-        move.w  %d1, 8(%sp)
+        move.w  %d1, 14(%sp)
         move.w  %a2, %d1
         mulu.w  %d2, %d1
         add.l   %d1, %d6
@@ -5962,22 +5894,22 @@ oef8191_fe_sqr:
         move.w  %d0, %d6
         mulu.w  %d5, %d6
         move.w  %d3, %d7
-        mulu.w  8(%sp), %d7
+        mulu.w  14(%sp), %d7
         movea.w %d1, %a2
-        move.w  8(%sp), %d1
+        move.w  14(%sp), %d1
         mulu.w  %d1, %d1
         add.l   %d7, %d6
         move.w  %a4, %d7
         mulu.w  %d2, %d7
         add.l   %d7, %d6
-        move.w  16(%sp), %d1
+        move.w  6(%sp), %d1
         move.w  %d1, %d7
-        mulu.w  22(%sp), %d7
+        mulu.w  (%sp), %d7
         add.l   %d7, %d6
         moveq   #0, %d7
         move.w  %d0, %d7
         add.w   %d3, %d7
-        move.w  18(%sp), (%a1)+
+        move.w  4(%sp), (%a1)+
         add.w   %a4, %d7
         add.w   %d1, %d7
         move.l  %d7, %d3
@@ -6018,7 +5950,7 @@ oef8191_fe_sqr:
         add.w   %d3, %d0
         /* Coefficient 9 */
         /* product_10 < 2^30 */
-        movea.w 14(%sp), %a4
+        movea.w 8(%sp), %a4
         move.w  %a4, %d3
         mulu.w  %d5, %d3
         move.w  %d1, %d6
@@ -6026,7 +5958,7 @@ oef8191_fe_sqr:
         add.l   %d6, %d3
         move.w  8(%a0), %d7
         move.w  %d7, %d6
-        mulu.w  22(%sp), %d6
+        mulu.w  (%sp), %d6
         add.l   %d6, %d3
         moveq   #0, %d6
         move.w  %a4, %d6
@@ -6038,14 +5970,14 @@ oef8191_fe_sqr:
         move.w  %a5, %d6
         move.w  4(%a0), %d7
         mulu.w  %d7, %d6
-        move.w  %d0, 8(%sp)
+        move.w  %d0, 14(%sp)
         move.w  %a6, %d0
         mulu.w  2(%a0), %d0
         add.l   %d0, %d6
         move.w  %a3, %d0
         mulu.w  (%a0), %d0
         add.l   %d0, %d6
-        movea.w 6(%sp), %a3
+        movea.w 16(%sp), %a3
         move.w  %a3, %d0
         mulu.w  -(%a0), %d0
         add.l   %d0, %d6
@@ -6084,14 +6016,14 @@ oef8191_fe_sqr:
         movea.w (%a0), %a2
         move.w  %a2, %d6
         not.w   %d6
-        move.w  %d1, 6(%sp)
+        move.w  %d1, 16(%sp)
         move.w  %a4, %d1
         mulu.w  %d6, %d1
         add.l   %d1, %d3
         move.w  -(%a0), %d1
         mulu.w  %d5, %d1
         add.l   %d1, %d3
-        move.w  20(%sp), %d5
+        move.w  2(%sp), %d5
         move.w  %d5, %d1
         mulu.w  %d2, %d1
         add.l   %d1, %d3
@@ -6099,7 +6031,7 @@ oef8191_fe_sqr:
         move.w  %a3, %d1
         add.w   %a4, %d1
         add.w   (%a0)+, %d1
-        move.w  (%sp), (%a1)+
+        move.w  22(%sp), (%a1)+
         add.w   %d5, %d1
         move.l  %d1, %d5
         swap    %d5
@@ -6107,11 +6039,11 @@ oef8191_fe_sqr:
         move.w  %a5, %d1
         lea     8(%a0), %a0
         mulu.w  (%a0)+, %d1
-        move.w  %d2, (%sp)
+        move.w  %d2, 22(%sp)
         move.w  %a6, %d2
         mulu.w  %d7, %d2
         add.l   %d2, %d1
-        movea.w 10(%sp), %a2
+        movea.w 12(%sp), %a2
         move.w  %a2, %d2
         mulu.w  -6(%a0), %d2
         add.l   %d2, %d1
@@ -6147,28 +6079,28 @@ oef8191_fe_sqr:
         move.w  %a2, %d0
         mulu.w  %d7, %d0
         move.w  -6(%a0), %d2
-        move.w  8(%sp), 4(%a1)
+        move.w  14(%sp), 4(%a1)
         not.w   %d2
         move.w  %a3, %d3
         mulu.w  %d2, %d3
         add.l   %d3, %d0
         move.w  %a4, %d3
-        move.w  6(%sp), %d5
+        move.w  16(%sp), %d5
         mulu.w  %d5, %d3
         add.l   %d3, %d0
-        move.w  2(%sp), %d5
+        move.w  20(%sp), %d5
         move.w  %d5, %d3
         mulu.w  %d6, %d3
         add.l   %d3, %d0
         move.w  2(%a0), %d3
-        mulu.w  (%sp), %d3
+        mulu.w  22(%sp), %d3
         add.l   %d3, %d0
         moveq   #0, %d3
         move.w  %a2, %d3
         add.w   %a3, %d3
         add.w   %a4, %d3
         add.w   %d5, %d3
-        move.w  %d6, (%sp)
+        move.w  %d6, 22(%sp)
         moveq   #0, %d6
         move.w  2(%a0), %d6
         add.l   %d6, %d3
@@ -6176,7 +6108,7 @@ oef8191_fe_sqr:
         swap    %d6
         clr.w   %d6
         sub.l   %d3, %d6
-        move.l  %d3, 8(%sp)
+        move.l  %d3, 12(%sp)
         move.w  %a5, %d3
         mulu.w  (%a0), %d3
         move.w  %a6, %d5
@@ -6228,22 +6160,21 @@ oef8191_fe_sqr:
         mulu.w  %d2, %d1
         mulu.w  %d2, %d2
         add.l   %d1, %d0
-        move.w  2(%sp), %d1
-        mulu.w  6(%sp), %d1
+        move.w  20(%sp), %d1
+        mulu.w  16(%sp), %d1
         add.l   %d1, %d0
         movea.w -12(%a0), %a2
         move.w  %a2, %d1
-        move.w  (%sp), %d2
+        move.w  22(%sp), %d2
         mulu.w  %d2, %d1
         mulu.w  %d2, %d2
         add.l   %d1, %d0
-        move.l  8(%sp), %d1
+        move.l  12(%sp), %d1
         moveq   #0, %d2
         move.w  %a6, %d2
         add.w   %a2, %d2
-        move.w  4(%sp), (%a1)
+        move.w  18(%sp), (%a1)
         add.l   %d2, %d1
-        moveq   #0, %d2
         move.w  (%a0)+, %d3
         move.w  %d3, %d2
         sub.l   %d2, %d1
@@ -6506,7 +6437,7 @@ oef8191_fp_sqr:
  * oef8191_sc_add(r, a, b)
  * r = a + b
  * Elements, in and out, hold value * 2^176 mod n, below n.
- * About 1148 cycles with the call; 48 bytes of stack.
+ * About 1120 cycles with the call; 48 bytes of stack.
  */
         .section .text.oef8191_sc_add, "ax", %progbits
         .balign 2
@@ -6523,12 +6454,10 @@ oef8191_sc_add:
         .cfi_rel_offset %d6, 16
         .cfi_rel_offset %d7, 20
         .cfi_rel_offset %a2, 24
-        lea     -16(%sp), %sp
-        .cfi_adjust_cfa_offset 16
         /* sum < 2^170 */
-        movea.l 52(%sp), %a0
+        movea.l 36(%sp), %a0
         move.w  (%a0)+, %d0
-        movea.l 56(%sp), %a1
+        movea.l 40(%sp), %a1
         add.w   (%a1)+, %d0
         move.w  (%a0)+, %d1
         move.w  (%a1)+, %d2
@@ -6549,15 +6478,18 @@ oef8191_sc_add:
         move.w  (%a1)+, %d7
         addx.w  %d7, %d6
         move.w  (%a0)+, %d7
-        move.w  %d6, (%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a1)+, %d6
         addx.w  %d6, %d7
         move.w  (%a0)+, %d6
-        move.w  %d7, 2(%sp)
+        move.w  %d7, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a1)+, %d7
         addx.w  %d7, %d6
         move.w  (%a0)+, %d7
-        move.w  %d6, 4(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a1)+, %d6
         addx.w  %d6, %d7
         move.w  (%a0), %d6
@@ -6571,35 +6503,40 @@ oef8191_sc_add:
         movea.w %d1, %a1
         move.w  #0x6b8e, %d1
         subx.w  %d1, %d2
-        move.w  %d2, 6(%sp)
+        move.w  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  #0xd80b, %d2
         subx.w  %d2, %d3
-        move.w  %d3, 8(%sp)
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  #0x6a49, %d3
         subx.w  %d3, %d4
-        move.w  %d4, 10(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  #0x9e67, %d4
         subx.w  %d4, %d5
-        move.w  %d5, 12(%sp)
-        move.w  (%sp), %d5
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  12(%sp), %d5
         move.w  #0xf935, %d4
         subx.w  %d4, %d5
-        move.w  %d5, (%sp)
-        move.w  2(%sp), %d5
+        move.w  %d5, 12(%sp)
+        move.w  10(%sp), %d5
         move.w  #0x595a, %d4
         subx.w  %d4, %d5
-        move.w  %d5, 2(%sp)
-        move.w  4(%sp), %d5
+        move.w  %d5, 10(%sp)
+        move.w  8(%sp), %d5
         move.w  #0xfb88, %d4
         subx.w  %d4, %d5
-        move.w  %d5, 4(%sp)
+        move.w  %d5, 8(%sp)
         move.w  %a0, %d5
         move.w  #0x3026, %d4
         subx.w  %d4, %d5
         movea.w %d5, %a0
         move.w  #0x1ff, %d5
         subx.w  %d5, %d6
-        move.w  %d6, 14(%sp)
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
         subx.w  %d6, %d6
         move.w  %d6, %d5
         andi.w  #0x2dc9, %d5
@@ -6613,37 +6550,37 @@ oef8191_sc_add:
         move.w  %d5, (%a2)+
         move.w  %d6, %d0
         and.w   %d1, %d0
-        move.w  6(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d6, %d0
-        and.w   %d2, %d0
         move.w  8(%sp), %d1
         addx.w  %d0, %d1
         move.w  %d1, (%a2)+
         move.w  %d6, %d0
+        and.w   %d2, %d0
+        move.w  6(%sp), %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a2)+
+        move.w  %d6, %d0
         and.w   %d3, %d0
-        move.w  10(%sp), %d1
+        move.w  4(%sp), %d1
         addx.w  %d0, %d1
         move.w  %d1, (%a2)+
         move.w  %d6, %d0
         andi.w  #0x9e67, %d0
-        move.w  12(%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d6, %d0
-        andi.w  #0xf935, %d0
-        move.w  (%sp), %d1
-        addx.w  %d0, %d1
-        move.w  %d1, (%a2)+
-        move.w  %d6, %d0
-        andi.w  #0x595a, %d0
         move.w  2(%sp), %d1
         addx.w  %d0, %d1
         move.w  %d1, (%a2)+
         move.w  %d6, %d0
+        andi.w  #0xf935, %d0
+        move.w  14(%sp), %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a2)+
+        move.w  %d6, %d0
+        andi.w  #0x595a, %d0
+        move.w  12(%sp), %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a2)+
+        move.w  %d6, %d0
         andi.w  #0xfb88, %d0
-        move.w  4(%sp), %d1
+        move.w  10(%sp), %d1
         addx.w  %d0, %d1
         move.w  %d1, (%a2)+
         move.w  %d6, %d0
@@ -6652,7 +6589,7 @@ oef8191_sc_add:
         addx.w  %d0, %d1
         move.w  %d1, (%a2)+
         andi.w  #0x1ff, %d6
-        move.w  14(%sp), %d0
+        move.w  (%sp), %d0
         addx.w  %d6, %d0
         move.w  %d0, (%a2)
         lea     16(%sp), %sp
@@ -6803,7 +6740,7 @@ oef8191_sc_divsteps:
  * oef8191_sc_divsteps_de(state)
  * d, e = (ud + ve) / 2^16, (qd + re) / 2^16, both reduced
  * Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 5, g at 16, d at 27, e at 38.
- * About 8800 cycles with the call; 80 bytes of stack.
+ * About 8448 cycles with the call; 80 bytes of stack.
  */
         .section .text.oef8191_sc_divsteps_de, "ax", %progbits
         .balign 2
@@ -6824,825 +6761,800 @@ oef8191_sc_divsteps_de:
         .cfi_rel_offset %a4, 32
         .cfi_rel_offset %a5, 36
         .cfi_rel_offset %a6, 40
-        lea     -32(%sp), %sp
-        .cfi_adjust_cfa_offset 32
         /* Adding 2^steps * (2M - d - e) takes the matrix's bias away, and leaves the sum below 2^word_bits * M */
         /* rest < 2^170 */
-        moveq   #0, %d0
-        addi.l  #0x25b92, %d0
-        moveq   #0, %d1
-        movea.l 80(%sp), %a0
+        move.w  #0x5b92, %d0
+        movea.l 48(%sp), %a0
         lea     54(%a0), %a0
-        move.w  (%a0)+, %d2
-        move.w  %d2, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d3
-        move.w  %d3, %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d4
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2e6a8, %d0
-        moveq   #0, %d1
+        move.w  (%a0)+, %d1
+        sub.w   %d1, %d0
+        move.w  #0xe6aa, %d2
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d2
+        move.w  #0xd71c, %d4
         move.w  (%a0)+, %d5
-        move.w  %d5, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d6
-        move.w  %d6, %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d7
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2d71a, %d0
-        moveq   #0, %d1
+        subx.w  %d5, %d4
+        move.w  #0xb016, %d6
+        move.w  (%a0)+, %d7
+        subx.w  %d7, %d6
+        move.w  #0xd493, %d7
+        move.w  (%a0)+, %d5
+        subx.w  %d5, %d7
+        move.w  #0x3cce, %d5
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d5
+        move.w  #0xf26b, %d3
         move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        movea.w %d7, %a1
-        move.w  %d0, %d7
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2b014, %d0
-        moveq   #0, %d1
+        subx.w  %d1, %d3
+        move.w  #0xb2b5, %d1
+        movea.w %d3, %a1
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d1
+        move.w  #0xf710, %d3
+        movea.w %d1, %a2
         move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d6
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2d491, %d0
-        moveq   #0, %d1
+        subx.w  %d1, %d3
+        move.w  #0x604d, %d1
+        movea.w %d3, %a3
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d1
+        move.w  #0x3fe, %d3
+        movea.w %d1, %a4
         move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        movea.w %d6, %a2
-        move.w  %d0, %d6
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x23ccc, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d5
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2f269, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        movea.w %d5, %a3
-        move.w  %d0, %d5
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2b2b3, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d3
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2f70e, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        movea.w %d3, %a4
-        move.w  %d0, %d3
-        clr.w   %d0
-        swap    %d0
-        addi.l  #0x2604b, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d1
-        clr.w   %d0
-        swap    %d0
-        addi.w  #0x3fc, %d0
+        subx.w  %d1, %d3
         sub.w   (%a0)+, %d0
-        sub.w   20(%a0), %d0
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d2
+        movea.w %d2, %a5
+        move.w  (%a0)+, %d2
+        subx.w  %d2, %d4
+        move.w  (%a0)+, %d2
+        subx.w  %d2, %d6
+        movea.w %d6, %a6
+        move.w  (%a0)+, %d6
+        subx.w  %d6, %d7
+        move.w  (%a0)+, %d6
+        subx.w  %d6, %d5
+        move.w  %a1, %d6
+        movea.w %d5, %a1
+        move.w  (%a0)+, %d5
+        subx.w  %d5, %d6
+        move.w  %a2, %d5
+        move.w  (%a0)+, %d2
+        subx.w  %d2, %d5
+        movea.w %d5, %a2
+        move.w  %a3, %d5
+        move.w  (%a0)+, %d2
+        subx.w  %d2, %d5
+        move.w  %a4, %d2
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d2
+        movea.w %d2, %a3
+        move.w  (%a0), %d2
+        subx.w  %d2, %d3
         /* shifted < 2^184 */
-        movea.w %d1, %a5
-        move.w  %a1, %d1
-        swap    %d1
-        move.w  %d4, %d1
-        ror.l   #2, %d1
-        swap    %d1
-        move.w  #0xc000, %d4
-        and.w   %d4, %d1
-        movea.l %d1, %a6
-        move.w  %a2, %d1
-        swap    %d1
-        move.w  %d7, %d1
-        ror.l   #2, %d1
-        swap    %d1
-        and.w   %d4, %d1
-        move.w  %a1, %d7
+        move.w  %a5, %d2
+        swap    %d2
+        move.w  %d0, %d2
+        ror.l   #2, %d2
+        swap    %d2
+        move.w  #0xc000, %d0
+        and.w   %d0, %d2
+        movea.l %d2, %a4
+        move.w  %a6, %d2
+        swap    %d2
+        move.w  %d4, %d2
+        ror.l   #2, %d2
+        swap    %d2
+        and.w   %d0, %d2
+        move.w  %a5, %d4
+        lsr.w   #2, %d4
+        eor.w   %d4, %d2
+        move.w  %a1, %d4
+        swap    %d4
+        move.w  %d7, %d4
+        ror.l   #2, %d4
+        swap    %d4
+        and.w   %d0, %d4
+        move.w  %a6, %d7
         lsr.w   #2, %d7
-        eor.w   %d7, %d1
-        move.w  %a3, %d7
+        eor.w   %d7, %d4
+        move.w  %a2, %d7
         swap    %d7
         move.w  %d6, %d7
         ror.l   #2, %d7
         swap    %d7
-        and.w   %d4, %d7
-        move.w  %a2, %d6
+        and.w   %d0, %d7
+        move.w  %a1, %d6
         lsr.w   #2, %d6
         eor.w   %d6, %d7
-        move.w  %a4, %d6
+        move.w  %a3, %d6
         swap    %d6
         move.w  %d5, %d6
         ror.l   #2, %d6
         swap    %d6
-        and.w   %d4, %d6
-        move.w  %a3, %d5
-        lsr.w   #2, %d5
-        eor.w   %d5, %d6
-        move.w  %a5, %d5
-        swap    %d5
-        move.w  %d3, %d5
-        ror.l   #2, %d5
-        swap    %d5
-        and.w   %d4, %d5
-        move.w  %a4, %d3
-        lsr.w   #2, %d3
-        eor.w   %d3, %d5
-        moveq   #0, %d3
-        move.w  %d0, %d3
-        ror.l   #2, %d3
-        swap    %d3
-        andi.l  #0xffc000, %d3
-        move.w  %a5, %d0
+        and.w   %d0, %d6
+        move.w  %a2, %d0
         lsr.w   #2, %d0
-        eor.w   %d0, %d3
-        /* d_divided < 2^170 */
+        eor.w   %d0, %d6
         moveq   #0, %d0
-        moveq   #0, %d4
-        add.l   %a6, %d0
-        movea.l %d3, %a1
-        movea.w -76(%a0), %a2
-        move.w  %a2, %d3
-        mulu.w  %d2, %d3
-        add.l   %d3, %d0
-        movea.l %d5, %a3
-        moveq   #0, %d5
-        addx.w  %d5, %d4
-        movea.w -74(%a0), %a4
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        movea.l %d6, %a5
-        move.w  %d0, %d6
-        mulu.w  #0x8387, %d6
-        move.w  %d6, %d3
-        mulu.w  #0x2dc9, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d4, %d0
+        move.w  %d3, %d0
+        ror.l   #2, %d0
         swap    %d0
-        moveq   #0, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0x7355, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, %d2
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        add.l   %d1, %d0
-        addx.w  %d5, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0x6b8e, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.l  %d1, (%sp)
-        move.w  %d0, %d1
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0xd80b, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, 4(%sp)
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        add.l   %d7, %d0
-        addx.w  %d5, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0x6a49, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.l  %d7, 6(%sp)
-        move.w  %d0, %d7
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0x9e67, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, 10(%sp)
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        add.l   %a5, %d0
-        addx.w  %d5, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0xf935, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, 12(%sp)
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0x595a, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, 14(%sp)
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        add.l   %a3, %d0
-        addx.w  %d5, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0xfb88, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, 16(%sp)
-        move.w  %d4, %d0
-        swap    %d0
-        moveq   #0, %d4
-        move.w  %a2, %d3
-        mulu.w  -22(%a0), %d3
-        add.l   %d3, %d0
-        move.w  %a4, %d3
-        mulu.w  (%a0)+, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d6, %d3
-        mulu.w  #0x3026, %d3
-        add.l   %d3, %d0
-        addx.w  %d5, %d4
-        move.w  %d0, %d5
-        move.w  %d4, %d0
-        swap    %d0
-        add.l   %a1, %d0
-        move.w  %a2, %d3
-        move.w  -22(%a0), %d4
-        mulu.w  %d4, %d3
-        add.l   %d3, %d0
-        move.w  %a4, %d3
-        mulu.w  (%a0), %d3
-        add.l   %d3, %d0
-        move.w  %d6, %d3
-        move.w  #0x1ff, %d6
-        mulu.w  %d6, %d3
-        add.l   %d3, %d0
-        move.w  %d0, %d3
-        clr.w   %d0
-        swap    %d0
-        /* reduced < 2^169 */
-        subi.w  #0x2dc9, %d2
-        move.w  #0x7355, %d4
-        subx.w  %d4, %d1
-        movea.w %d1, %a2
-        move.w  4(%sp), %d1
-        move.w  #0x6b8e, %d4
-        subx.w  %d4, %d1
-        movea.w %d1, %a4
-        move.w  #0xd80b, %d1
-        subx.w  %d1, %d7
-        move.l  %a1, 18(%sp)
-        movea.w %d7, %a1
-        move.w  10(%sp), %d7
-        move.w  #0x6a49, %d1
-        subx.w  %d1, %d7
-        move.l  %a3, 22(%sp)
-        movea.w %d7, %a3
-        move.w  12(%sp), %d7
-        move.w  #0x9e67, %d1
-        subx.w  %d1, %d7
-        move.l  %a5, 10(%sp)
-        movea.w %d7, %a5
-        move.w  14(%sp), %d7
-        move.w  #0xf935, %d1
-        subx.w  %d1, %d7
-        move.l  %a6, 26(%sp)
-        movea.w %d7, %a6
-        move.w  16(%sp), %d7
-        move.w  #0x595a, %d1
-        subx.w  %d1, %d7
-        move.w  %d7, 4(%sp)
-        move.w  #0xfb88, %d7
-        subx.w  %d7, %d5
-        move.w  %d5, 14(%sp)
-        move.w  #0x3026, %d5
-        subx.w  %d5, %d3
-        subx.w  %d6, %d0
-        move.w  %d0, 16(%sp)
-        subx.w  %d0, %d0
-        move.w  %d0, %d6
-        andi.w  #0x2dc9, %d6
-        add.w   %d6, %d2
-        move.w  %d0, %d6
-        andi.w  #0x7355, %d6
-        move.w  %d2, 30(%sp)
-        move.w  %a2, %d2
-        addx.w  %d6, %d2
-        move.w  %d0, %d6
-        and.w   %d4, %d6
-        movea.w %d0, %a2
-        move.w  %a4, %d0
-        addx.w  %d6, %d0
-        move.w  %a2, %d6
-        andi.w  #0xd80b, %d6
-        move.w  %a1, %d4
-        addx.w  %d6, %d4
-        move.w  %a2, %d6
-        andi.w  #0x6a49, %d6
-        movea.w %d4, %a1
-        move.w  %a3, %d4
-        addx.w  %d6, %d4
-        move.w  %a2, %d6
-        andi.w  #0x9e67, %d6
-        movea.w %d4, %a3
-        move.w  %a5, %d4
-        addx.w  %d6, %d4
-        move.w  %a2, %d6
-        andi.w  #0xf935, %d6
-        movea.w %d4, %a4
-        move.w  %a6, %d4
-        addx.w  %d6, %d4
-        move.w  %a2, %d6
-        and.w   %d1, %d6
-        move.w  4(%sp), %d1
-        addx.w  %d6, %d1
-        move.w  %a2, %d6
-        and.w   %d7, %d6
-        move.w  14(%sp), %d7
-        addx.w  %d6, %d7
-        move.w  %a2, %d6
-        and.w   %d5, %d6
-        addx.w  %d6, %d3
-        move.w  %a2, %d6
-        andi.w  #0x1ff, %d6
-        move.w  16(%sp), %d5
-        addx.w  %d6, %d5
-        /* e_divided < 2^170 */
-        moveq   #0, %d6
-        movea.w %d5, %a2
-        moveq   #1, %d5
-        addi.l  #0x10000, %d6
-        movea.w %d3, %a5
+        andi.l  #0xffc000, %d0
+        move.w  %a3, %d3
+        lsr.w   #2, %d3
+        eor.w   %d3, %d0
+        /* d_divided < 2^170 */
         moveq   #0, %d3
-        movea.w -92(%a0), %a6
-        move.w  %a6, %d3
-        sub.l   %d3, %d6
-        move.w  %a2, 4(%sp)
-        movea.w -90(%a0), %a2
-        move.w  %a2, %d3
-        sub.l   %d3, %d6
-        add.l   26(%sp), %d6
-        move.w  %a5, 14(%sp)
-        movea.w %d7, %a5
-        moveq   #0, %d7
+        moveq   #0, %d5
+        add.l   %a4, %d3
+        movea.l %d0, %a1
+        movea.w -96(%a0), %a2
+        move.w  %a2, %d0
+        lea     -42(%a0), %a0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        movea.l %d6, %a3
+        moveq   #0, %d6
+        addx.w  %d6, %d5
+        movea.w -54(%a0), %a5
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        movea.l %d7, %a6
+        move.w  %d3, %d7
+        mulu.w  #0x8387, %d7
+        move.w  %d7, %d0
+        mulu.w  #0x2dc9, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0x7355, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        add.l   %d2, %d3
+        addx.w  %d6, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0x6b8e, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.l  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  %d3, %d2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0xd80b, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        add.l   %d4, %d3
+        addx.w  %d6, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0x6a49, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.l  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  %d3, %d4
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0x9e67, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        add.l   %a6, %d3
+        addx.w  %d6, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0xf935, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0x595a, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        add.l   %a3, %d3
+        addx.w  %d6, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %a5, %d0
+        mulu.w  20(%a0), %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0xfb88, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d5, %d3
+        swap    %d3
+        moveq   #0, %d5
+        move.w  %a2, %d0
+        mulu.w  (%a0)+, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  %d1, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d7, %d0
+        mulu.w  #0x3026, %d0
+        add.l   %d0, %d3
+        addx.w  %d6, %d5
+        move.w  %d3, %d1
+        move.w  %d5, %d3
+        swap    %d3
+        add.l   %a1, %d3
+        move.w  %a2, %d0
+        move.w  (%a0), %d5
+        mulu.w  %d5, %d0
+        add.l   %d0, %d3
+        move.w  %a5, %d0
+        mulu.w  22(%a0), %d0
+        add.l   %d0, %d3
+        move.w  %d7, %d0
+        move.w  #0x1ff, %d7
+        mulu.w  %d7, %d0
+        add.l   %d0, %d3
+        move.w  %d3, %d0
+        clr.w   %d3
+        swap    %d3
+        /* reduced < 2^169 */
+        move.w  18(%sp), %d5
+        subi.w  #0x2dc9, %d5
+        move.w  #0x7355, %d6
+        subx.w  %d6, %d2
+        movea.w %d2, %a2
+        move.w  12(%sp), %d2
+        move.w  #0x6b8e, %d6
+        subx.w  %d6, %d2
+        movea.w %d2, %a5
+        move.w  #0xd80b, %d2
+        subx.w  %d2, %d4
+        move.l  %a1, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        movea.w %d4, %a1
+        move.w  10(%sp), %d4
+        move.w  #0x6a49, %d2
+        subx.w  %d2, %d4
+        move.l  %a3, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        movea.w %d4, %a3
+        move.w  12(%sp), %d4
+        move.w  #0x9e67, %d2
+        subx.w  %d2, %d4
+        move.l  %a6, 12(%sp)
+        movea.w %d4, %a6
+        move.w  10(%sp), %d4
+        move.w  #0xf935, %d2
+        subx.w  %d2, %d4
+        move.l  %a4, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        movea.w %d4, %a4
+        move.w  12(%sp), %d4
+        move.w  #0x595a, %d2
+        subx.w  %d2, %d4
+        move.w  %d4, 30(%sp)
+        move.w  #0xfb88, %d4
+        subx.w  %d4, %d1
+        move.w  %d1, 24(%sp)
+        move.w  #0x3026, %d1
+        subx.w  %d1, %d0
+        subx.w  %d7, %d3
+        move.w  %d3, 14(%sp)
+        subx.w  %d3, %d3
+        move.w  %d3, %d7
+        andi.w  #0x2dc9, %d7
+        add.w   %d7, %d5
+        move.w  %d3, %d7
+        andi.w  #0x7355, %d7
+        move.w  %d5, 12(%sp)
+        move.w  %a2, %d5
         addx.w  %d7, %d5
-        move.w  %a5, 16(%sp)
-        movea.w %d1, %a5
-        lea     -40(%a0), %a0
-        move.w  -(%a0), %d1
+        move.w  %d3, %d7
+        and.w   %d6, %d7
+        movea.w %d3, %a2
+        move.w  %a5, %d3
+        addx.w  %d7, %d3
+        move.w  %a2, %d7
+        andi.w  #0xd80b, %d7
+        move.w  %a1, %d6
+        addx.w  %d7, %d6
+        move.w  %a2, %d7
+        andi.w  #0x6a49, %d7
+        movea.w %d6, %a1
+        move.w  %a3, %d6
+        addx.w  %d7, %d6
+        move.w  %a2, %d7
+        andi.w  #0x9e67, %d7
+        movea.w %d6, %a3
+        move.w  %a6, %d6
+        addx.w  %d7, %d6
+        move.w  %a2, %d7
+        andi.w  #0xf935, %d7
+        movea.w %d6, %a5
+        move.w  %a4, %d6
+        addx.w  %d7, %d6
+        move.w  %a2, %d7
+        and.w   %d2, %d7
+        move.w  30(%sp), %d2
+        addx.w  %d7, %d2
+        move.w  %a2, %d7
+        and.w   %d4, %d7
+        move.w  24(%sp), %d4
+        addx.w  %d7, %d4
+        move.w  %a2, %d7
+        and.w   %d1, %d7
+        addx.w  %d7, %d0
+        move.w  %a2, %d7
+        andi.w  #0x1ff, %d7
+        move.w  14(%sp), %d1
+        addx.w  %d7, %d1
+        /* e_divided < 2^170 */
+        moveq   #0, %d7
+        movea.w %d1, %a2
+        moveq   #1, %d1
+        addi.l  #0x10000, %d7
+        movea.w %d0, %a4
+        moveq   #0, %d0
+        movea.w -70(%a0), %a6
+        move.w  %a6, %d0
+        sub.l   %d0, %d7
+        move.w  %a2, 30(%sp)
+        movea.w -68(%a0), %a2
+        move.w  %a2, %d0
+        sub.l   %d0, %d7
+        add.l   (%sp), %d7
+        move.w  %a4, 24(%sp)
+        movea.w %d4, %a4
+        moveq   #0, %d4
+        addx.w  %d4, %d1
+        move.w  %a4, 14(%sp)
+        movea.w %d2, %a4
+        lea     -18(%a0), %a0
+        move.w  -(%a0), %d2
+        move.w  12(%sp), (%a0)+
+        not.w   %d2
+        move.w  %a6, %d0
+        mulu.w  %d2, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d2
+        not.w   %d2
+        move.w  %a2, %d0
+        mulu.w  %d2, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %d7, %d2
+        mulu.w  #0x8387, %d2
+        move.w  %d2, %d0
+        mulu.w  #0x2dc9, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        addi.l  #0xffff, %d7
+        move.w  %a4, 12(%sp)
+        movea.w %d6, %a4
+        move.w  (%a0), %d6
+        move.w  %d5, (%a0)+
+        not.w   %d6
+        move.w  %a6, %d0
+        mulu.w  %d6, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d5
+        not.w   %d5
+        move.w  %a2, %d0
+        mulu.w  %d5, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %d2, %d0
+        move.w  #0x7355, %d5
+        mulu.w  %d5, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d6
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        move.l  #0xfffe, %d5
+        add.l   %d5, %d7
+        add.l   26(%sp), %d7
+        addx.w  %d4, %d1
+        move.w  %d6, 28(%sp)
+        move.w  (%a0), %d6
+        move.w  %d3, (%a0)+
+        not.w   %d6
+        move.w  %a6, %d0
+        mulu.w  %d6, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %d2, %d0
+        move.w  #0x6b8e, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d6
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        move.w  (%a0), %d3
+        move.w  %a1, (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %d2, %d0
+        move.w  #0xd80b, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        movea.w %d2, %a1
+        move.w  %d7, %d2
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        add.l   20(%sp), %d7
+        addx.w  %d4, %d1
+        move.w  (%a0), %d3
+        move.w  %a3, (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %a1, %d0
+        move.w  #0x6a49, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d3
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        movea.w %d3, %a3
+        move.w  (%a0), %d3
+        move.w  %a5, (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %a1, %d0
+        move.w  #0x9e67, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d3
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        add.l   16(%sp), %d7
+        addx.w  %d4, %d1
+        movea.w %d3, %a5
+        move.w  (%a0), %d3
+        move.w  %a4, (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %a1, %d0
+        move.w  #0xf935, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d3
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        movea.w %d3, %a4
+        move.w  (%a0), %d3
+        move.w  12(%sp), (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %a1, %d0
+        move.w  #0x595a, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d3
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        add.l   4(%sp), %d7
+        addx.w  %d4, %d1
+        move.w  %d3, 26(%sp)
+        move.w  (%a0), %d3
+        move.w  14(%sp), (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %a1, %d0
+        move.w  #0xfb88, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d3
+        move.w  %d1, %d7
+        swap    %d7
+        moveq   #1, %d1
+        add.l   %d5, %d7
+        move.w  %d3, 22(%sp)
+        move.w  (%a0), %d3
+        move.w  24(%sp), (%a0)+
+        not.w   %d3
+        move.w  %a6, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  20(%a0), %d3
+        not.w   %d3
+        move.w  %a2, %d0
+        mulu.w  %d3, %d0
+        sub.l   %d0, %d7
+        subx.w  %d4, %d1
+        move.w  %a1, %d0
+        move.w  #0x3026, %d3
+        mulu.w  %d3, %d0
+        add.l   %d0, %d7
+        addx.w  %d4, %d1
+        move.w  %d7, %d4
+        move.w  %d1, %d7
+        swap    %d7
+        add.l   %d5, %d7
+        add.l   8(%sp), %d7
+        move.w  (%a0), %d1
         move.w  30(%sp), (%a0)+
         not.w   %d1
-        move.w  %a6, %d3
-        mulu.w  %d1, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
+        move.w  %a6, %d0
+        mulu.w  %d1, %d0
+        sub.l   %d0, %d7
         move.w  20(%a0), %d1
         not.w   %d1
-        move.w  %a2, %d3
-        mulu.w  %d1, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %d6, %d1
-        mulu.w  #0x8387, %d1
-        move.w  %d1, %d3
-        mulu.w  #0x2dc9, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        addi.l  #0xffff, %d6
-        move.w  %a5, 26(%sp)
-        movea.w %d4, %a5
-        move.w  (%a0), %d4
-        move.w  %d2, (%a0)+
-        not.w   %d4
-        move.w  %a6, %d3
-        mulu.w  %d4, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d2
-        not.w   %d2
-        move.w  %a2, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %d1, %d3
-        move.w  #0x7355, %d2
-        mulu.w  %d2, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d4
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        move.l  #0xfffe, %d2
-        add.l   %d2, %d6
-        add.l   (%sp), %d6
-        addx.w  %d7, %d5
-        move.w  %d4, (%sp)
-        move.w  (%a0), %d4
-        move.w  %d0, (%a0)+
-        not.w   %d4
-        move.w  %a6, %d3
-        mulu.w  %d4, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %d1, %d3
-        move.w  #0x6b8e, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d4
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        move.w  (%a0), %d0
-        move.w  %a1, (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %d1, %d3
-        move.w  #0xd80b, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        movea.w %d1, %a1
-        move.w  %d6, %d1
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        add.l   6(%sp), %d6
-        addx.w  %d7, %d5
-        move.w  (%a0), %d0
-        move.w  %a3, (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %a1, %d3
-        move.w  #0x6a49, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d0
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        movea.w %d0, %a3
-        move.w  (%a0), %d0
-        move.w  %a4, (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %a1, %d3
-        move.w  #0x9e67, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d0
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        add.l   10(%sp), %d6
-        addx.w  %d7, %d5
-        movea.w %d0, %a4
-        move.w  (%a0), %d0
-        move.w  %a5, (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %a1, %d3
-        move.w  #0xf935, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d0
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        movea.w %d0, %a5
-        move.w  (%a0), %d0
-        move.w  26(%sp), (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %a1, %d3
-        move.w  #0x595a, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d0
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        add.l   22(%sp), %d6
-        addx.w  %d7, %d5
-        move.w  %d0, 2(%sp)
-        move.w  (%a0), %d0
-        move.w  16(%sp), (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %a1, %d3
-        move.w  #0xfb88, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d0
-        move.w  %d5, %d6
-        swap    %d6
-        moveq   #1, %d5
-        add.l   %d2, %d6
-        move.w  %d0, 6(%sp)
-        move.w  (%a0), %d0
-        move.w  14(%sp), (%a0)+
-        not.w   %d0
-        move.w  %a6, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  20(%a0), %d0
-        not.w   %d0
-        move.w  %a2, %d3
-        mulu.w  %d0, %d3
-        sub.l   %d3, %d6
-        subx.w  %d7, %d5
-        move.w  %a1, %d3
-        move.w  #0x3026, %d0
-        mulu.w  %d0, %d3
-        add.l   %d3, %d6
-        addx.w  %d7, %d5
-        move.w  %d6, %d7
-        move.w  %d5, %d6
-        swap    %d6
-        add.l   %d2, %d6
-        add.l   18(%sp), %d6
-        move.w  (%a0), %d2
-        move.w  4(%sp), (%a0)+
-        not.w   %d2
-        move.w  %a6, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d6
-        move.w  20(%a0), %d2
-        not.w   %d2
-        move.w  %a2, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d6
-        move.w  %a1, %d3
-        move.w  #0x1ff, %d2
-        mulu.w  %d2, %d3
-        add.l   %d3, %d6
-        move.w  %d6, %d3
-        clr.w   %d6
-        swap    %d6
-        addi.w  #0xfffe, %d6
-        add.w   %a6, %d6
-        add.w   %a2, %d6
+        move.w  %a2, %d0
+        mulu.w  %d1, %d0
+        sub.l   %d0, %d7
+        move.w  %a1, %d0
+        move.w  #0x1ff, %d1
+        mulu.w  %d1, %d0
+        add.l   %d0, %d7
+        move.w  %d7, %d0
+        clr.w   %d7
+        swap    %d7
+        addi.w  #0xfffe, %d7
+        add.w   %a6, %d7
+        add.w   %a2, %d7
         /* reduced_2 < 2^169 */
-        move.w  (%sp), %d5
+        move.w  28(%sp), %d5
         subi.w  #0x2dc9, %d5
         movea.w %d5, %a1
         move.w  #0x7355, %d5
-        subx.w  %d5, %d4
-        movea.w %d4, %a2
-        move.w  #0x6b8e, %d4
-        subx.w  %d4, %d1
-        movea.w %d1, %a6
-        move.w  %a3, %d1
-        move.w  #0xd80b, %d4
-        subx.w  %d4, %d1
-        movea.w %d1, %a3
-        move.w  %a4, %d1
-        move.w  #0x6a49, %d4
-        subx.w  %d4, %d1
-        movea.w %d1, %a4
-        move.w  %a5, %d1
-        move.w  #0x9e67, %d4
-        subx.w  %d4, %d1
-        movea.w %d1, %a5
-        move.w  2(%sp), %d1
-        move.w  #0xf935, %d4
-        subx.w  %d4, %d1
-        move.w  %d1, (%sp)
-        move.w  6(%sp), %d1
-        move.w  #0x595a, %d4
-        subx.w  %d4, %d1
-        move.w  %d1, 2(%sp)
-        move.w  #0xfb88, %d1
+        subx.w  %d5, %d6
+        movea.w %d6, %a2
+        move.w  #0x6b8e, %d6
+        subx.w  %d6, %d2
+        movea.w %d2, %a6
+        move.w  %a3, %d2
+        move.w  #0xd80b, %d6
+        subx.w  %d6, %d2
+        movea.w %d2, %a3
+        move.w  %a5, %d2
+        move.w  #0x6a49, %d6
+        subx.w  %d6, %d2
+        movea.w %d2, %a5
+        move.w  %a4, %d2
+        move.w  #0x9e67, %d6
+        subx.w  %d6, %d2
+        movea.w %d2, %a4
+        move.w  26(%sp), %d2
+        move.w  #0xf935, %d6
+        subx.w  %d6, %d2
+        move.w  %d2, 30(%sp)
+        move.w  22(%sp), %d2
+        move.w  #0x595a, %d6
+        subx.w  %d6, %d2
+        move.w  %d2, 28(%sp)
+        move.w  #0xfb88, %d2
+        subx.w  %d2, %d4
+        subx.w  %d3, %d0
         subx.w  %d1, %d7
-        subx.w  %d0, %d3
-        subx.w  %d2, %d6
-        move.w  %d6, 4(%sp)
-        subx.w  %d6, %d6
-        move.w  %d6, %d2
-        andi.w  #0x2dc9, %d2
-        move.w  %d3, 6(%sp)
-        move.w  %a1, %d3
-        add.w   %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        and.w   %d5, %d2
-        move.w  %a2, %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        andi.w  #0x6b8e, %d2
-        move.w  %a6, %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        andi.w  #0xd80b, %d2
-        move.w  %a3, %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        andi.w  #0x6a49, %d2
-        move.w  %a4, %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        andi.w  #0x9e67, %d2
-        move.w  %a5, %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        andi.w  #0xf935, %d2
-        move.w  (%sp), %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        and.w   %d4, %d2
-        move.w  2(%sp), %d3
-        addx.w  %d2, %d3
-        move.w  %d3, (%a0)+
-        move.w  %d6, %d2
-        and.w   %d1, %d2
-        addx.w  %d2, %d7
-        move.w  %d7, (%a0)+
-        move.w  %d6, %d1
-        and.w   %d0, %d1
-        move.w  6(%sp), %d0
-        addx.w  %d1, %d0
+        move.w  %d7, 26(%sp)
+        subx.w  %d7, %d7
+        move.w  %d7, %d1
+        andi.w  #0x2dc9, %d1
+        move.w  %d0, 24(%sp)
+        move.w  %a1, %d0
+        add.w   %d1, %d0
         move.w  %d0, (%a0)+
-        andi.w  #0x1ff, %d6
-        move.w  4(%sp), %d0
-        addx.w  %d6, %d0
+        move.w  %d7, %d0
+        and.w   %d5, %d0
+        move.w  %a2, %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        andi.w  #0x6b8e, %d0
+        move.w  %a6, %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        andi.w  #0xd80b, %d0
+        move.w  %a3, %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        andi.w  #0x6a49, %d0
+        move.w  %a5, %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        andi.w  #0x9e67, %d0
+        move.w  %a4, %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        andi.w  #0xf935, %d0
+        move.w  30(%sp), %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        and.w   %d6, %d0
+        move.w  28(%sp), %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.w  %d7, %d0
+        and.w   %d2, %d0
+        addx.w  %d0, %d4
+        move.w  %d4, (%a0)+
+        move.w  %d7, %d0
+        and.w   %d3, %d0
+        move.w  24(%sp), %d1
+        addx.w  %d0, %d1
+        move.w  %d1, (%a0)+
+        andi.w  #0x1ff, %d7
+        move.w  26(%sp), %d0
+        addx.w  %d7, %d0
         move.w  %d0, (%a0)
         lea     32(%sp), %sp
         .cfi_adjust_cfa_offset -32
@@ -7667,7 +7579,7 @@ oef8191_sc_divsteps_de:
  * oef8191_sc_divsteps_fg(state)
  * f, g = (uf + vg) / 2^14, (qf + rg) / 2^14
  * Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 5, g at 16, d at 27, e at 38.
- * About 6838 cycles with the call; 86 bytes of stack.
+ * About 6494 cycles with the call; 88 bytes of stack.
  */
         .section .text.oef8191_sc_divsteps_fg, "ax", %progbits
         .balign 2
@@ -7688,660 +7600,647 @@ oef8191_sc_divsteps_fg:
         .cfi_rel_offset %a4, 32
         .cfi_rel_offset %a5, 36
         .cfi_rel_offset %a6, 40
-        lea     -38(%sp), %sp
-        .cfi_adjust_cfa_offset 38
         /* With the biases B and K = 2^steps: new + B = (uf + vg - (u + v) B) / K + 3B - (f + g) */
         /* owed < 2^176 */
         moveq   #0, %d0
-        addi.l  #0x20000, %d0
-        moveq   #0, %d1
-        movea.l 86(%sp), %a0
+        movea.l 48(%sp), %a0
         lea     10(%a0), %a0
-        move.w  (%a0)+, %d2
-        move.w  %d2, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d3
-        move.w  %d3, %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d4
-        clr.w   %d0
-        swap    %d0
-        movea.l #0x1fffe, %a1
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d5
-        move.w  %d5, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d6
-        move.w  %d6, %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d7
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
         move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, (%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, 2(%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, 4(%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, 6(%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, 8(%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, 10(%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, 12(%sp)
-        clr.w   %d0
-        swap    %d0
-        add.l   %a1, %d0
-        moveq   #0, %d1
-        move.w  (%a0)+, %d1
-        sub.l   %d1, %d0
-        move.w  20(%a0), %d1
-        sub.l   %d1, %d0
-        move.w  %d0, %d1
-        clr.w   %d0
-        swap    %d0
-        addi.w  #0x5fe, %d0
-        sub.w   (%a0), %d0
-        sub.w   22(%a0), %d0
-        /* uv_sum <= 65536 */
-        movea.w %d1, %a1
-        moveq   #0, %d1
-        movea.w -30(%a0), %a2
-        move.w  %a2, %d1
-        movea.w %d4, %a3
-        moveq   #0, %d4
-        movea.w -28(%a0), %a4
-        move.w  %a4, %d4
-        add.l   %d4, %d1
-        /* uv_bias < 2^26 */
-        ror.l   #7, %d1
-        swap    %d1
-        /* f_scaled < 2^192 */
-        moveq   #0, %d4
-        movea.w %d7, %a5
-        move.w  %a2, %d7
-        mulu.w  %d2, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  %d3, %d7
-        add.l   %d7, %d4
-        move.w  %d4, %d3
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  %d5, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  %d6, %d7
-        add.l   %d7, %d4
-        move.w  %d4, %d6
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        lea     -16(%a0), %a0
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, %d5
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        movea.w %d5, %a6
-        move.w  %d4, %d5
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, %d2
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d0, 14(%sp)
-        move.w  %d4, %d0
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, 16(%sp)
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, 18(%sp)
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, 20(%sp)
-        clr.w   %d4
-        swap    %d4
-        move.w  %a2, %d7
-        mulu.w  (%a0)+, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  20(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, 22(%sp)
-        clr.w   %d4
-        swap    %d4
-        sub.l   %d1, %d4
-        move.w  %a2, %d7
-        move.w  (%a0), %d1
-        mulu.w  %d1, %d7
-        add.l   %d7, %d4
-        move.w  %a4, %d7
-        mulu.w  22(%a0), %d7
-        add.l   %d7, %d4
-        move.w  %d4, %d7
-        clr.w   %d4
-        swap    %d4
-        /* f_quotient < 2^176 */
-        swap    %d6
-        move.w  %d3, %d6
-        rol.l   #2, %d6
-        swap    %d6
-        move.l  #0x3ffff, %d3
-        and.l   %d3, %d6
-        movea.w %d7, %a2
-        moveq   #0, %d7
-        move.w  %a6, %d7
-        lsl.w   #2, %d7
-        swap    %d7
-        eor.l   %d7, %d6
-        swap    %d5
-        move.w  %a6, %d5
-        rol.l   #2, %d5
-        swap    %d5
-        and.l   %d3, %d5
-        moveq   #0, %d7
-        move.w  %d2, %d7
-        lsl.w   #2, %d7
-        swap    %d7
-        eor.l   %d7, %d5
-        swap    %d0
-        move.w  %d2, %d0
-        rol.l   #2, %d0
-        swap    %d0
-        and.l   %d3, %d0
+        sub.w   %d1, %d0
         moveq   #0, %d2
-        movea.w 16(%sp), %a4
-        move.w  %a4, %d2
-        lsl.w   #2, %d2
-        swap    %d2
-        eor.l   %d2, %d0
-        move.w  18(%sp), %d2
-        swap    %d2
-        move.w  %a4, %d2
-        rol.l   #2, %d2
-        swap    %d2
-        and.l   %d3, %d2
-        moveq   #0, %d7
-        movea.w 20(%sp), %a4
-        move.w  %a4, %d7
-        lsl.w   #2, %d7
-        swap    %d7
-        eor.l   %d7, %d2
-        move.w  22(%sp), %d7
-        swap    %d7
-        move.w  %a4, %d7
-        rol.l   #2, %d7
-        swap    %d7
-        and.l   %d3, %d7
-        moveq   #0, %d3
-        move.w  %a2, %d3
-        lsl.w   #2, %d3
-        swap    %d3
-        eor.l   %d3, %d7
-        swap    %d4
-        move.w  %a2, %d4
-        lsl.l   #2, %d4
-        swap    %d4
-        /* f_new < 2^176 */
-        move.w  %a5, %d3
-        swap    %d3
-        move.w  %a3, %d3
-        add.l   %d3, %d6
-        movea.w 2(%sp), %a2
-        move.w  %a2, %d3
-        swap    %d3
-        movea.w (%sp), %a4
-        move.w  %a4, %d3
-        addx.l  %d3, %d5
-        movea.w 6(%sp), %a6
-        move.w  %a6, %d3
-        swap    %d3
-        move.w  4(%sp), %d3
-        addx.l  %d3, %d0
-        move.w  10(%sp), %d3
-        swap    %d3
-        move.w  8(%sp), %d3
-        addx.l  %d3, %d2
-        move.w  %a1, %d3
-        swap    %d3
-        move.w  12(%sp), %d3
-        addx.l  %d3, %d7
-        move.w  14(%sp), %d3
-        addx.w  %d3, %d4
-        /* qr_sum <= 65536 */
-        moveq   #0, %d3
-        move.w  %a1, 16(%sp)
-        movea.w -26(%a0), %a1
-        move.w  %a1, %d3
-        movea.w %d4, %a6
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d2
         moveq   #0, %d4
-        movea.w -24(%a0), %a4
-        move.w  %a4, %d4
-        add.l   %d4, %d3
-        /* qr_bias < 2^26 */
+        move.w  (%a0)+, %d5
+        subx.w  %d5, %d4
+        moveq   #0, %d6
+        move.w  (%a0)+, %d7
+        subx.w  %d7, %d6
+        moveq   #0, %d7
+        move.w  (%a0)+, %d5
+        subx.w  %d5, %d7
+        moveq   #0, %d5
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d5
+        moveq   #0, %d3
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d3
+        moveq   #0, %d1
+        movea.w %d3, %a1
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d1
+        moveq   #0, %d3
+        movea.w %d1, %a2
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d3
+        moveq   #0, %d1
+        movea.w %d3, %a3
+        move.w  (%a0)+, %d3
+        subx.w  %d3, %d1
+        move.w  #0x600, %d3
+        movea.w %d1, %a4
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d3
+        sub.w   (%a0)+, %d0
+        movea.w %d0, %a5
+        move.w  (%a0)+, %d0
+        subx.w  %d0, %d2
+        movea.w %d2, %a6
+        move.w  (%a0)+, %d2
+        subx.w  %d2, %d4
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  (%a0)+, %d4
+        subx.w  %d4, %d6
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  (%a0)+, %d6
+        subx.w  %d6, %d7
+        move.w  %d7, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  (%a0)+, %d7
+        subx.w  %d7, %d5
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %a1, %d5
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d5
+        movea.w %d5, %a1
+        move.w  %a2, %d5
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d5
+        movea.w %d5, %a2
+        move.w  %a3, %d5
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d5
+        movea.w %d5, %a3
+        move.w  %a4, %d5
+        move.w  (%a0)+, %d1
+        subx.w  %d1, %d5
+        movea.w %d5, %a4
+        move.w  (%a0), %d5
+        subx.w  %d5, %d3
+        /* uv_sum <= 65536 */
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        moveq   #0, %d3
+        move.w  %a3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w -52(%a0), %a3
+        move.w  %a3, %d3
+        moveq   #0, %d5
+        move.w  %a4, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.w -50(%a0), %a4
+        move.w  %a4, %d5
+        add.l   %d5, %d3
+        /* uv_bias < 2^26 */
         ror.l   #7, %d3
         swap    %d3
-        /* g_scaled < 2^192 */
-        moveq   #0, %d4
-        moveq   #1, %d1
-        addi.l  #0x10000, %d4
-        movea.l %d3, %a2
-        moveq   #0, %d3
-        move.w  %a1, %d3
-        sub.l   %d3, %d4
+        /* f_scaled < 2^192 */
+        moveq   #0, %d5
+        move.w  %a1, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        movea.l %d3, %a1
+        move.w  %a3, %d3
+        lea     -42(%a0), %a0
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
         move.w  %a4, %d3
-        sub.l   %d3, %d4
-        move.l  %d7, 18(%sp)
-        lea     -18(%a0), %a0
-        move.w  -(%a0), %d7
-        move.w  %d6, (%a0)+
-        not.w   %d7
-        move.w  %a1, %d3
-        mulu.w  %d7, %d3
-        sub.l   %d3, %d4
-        moveq   #0, %d7
-        subx.w  %d7, %d1
-        move.l  %d2, 22(%sp)
-        move.w  20(%a0), %d2
-        not.w   %d2
-        move.w  %a4, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d2
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        addi.l  #0xffff, %d4
-        move.w  %a3, 26(%sp)
-        movea.w %d2, %a3
-        move.w  (%a0), %d2
-        move.l  %d6, 28(%sp)
-        move.w  28(%sp), (%a0)+
-        not.w   %d2
-        move.w  %a1, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d2
-        not.w   %d2
-        move.w  %a4, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d2
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        move.l  #0xfffe, %d6
-        add.l   %d6, %d4
-        move.w  %a5, 28(%sp)
-        movea.w %d2, %a5
-        move.w  (%a0), %d2
-        move.w  %d5, (%a0)+
-        not.w   %d2
-        move.w  %a1, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d2
-        not.w   %d2
-        move.w  %a4, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d2
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  %d2, 30(%sp)
-        move.w  (%a0), %d2
-        move.l  %d5, 32(%sp)
-        move.w  32(%sp), (%a0)+
-        not.w   %d2
-        move.w  %a1, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d2
-        not.w   %d2
-        move.w  %a4, %d3
-        mulu.w  %d2, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d2
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  (%a0), %d5
-        move.w  %d0, (%a0)+
-        not.w   %d5
-        move.w  %a1, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d5
-        not.w   %d5
-        move.w  %a4, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d5
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  %d5, 32(%sp)
-        move.w  (%a0), %d5
-        move.l  %d0, 34(%sp)
-        move.w  34(%sp), (%a0)+
-        not.w   %d5
-        move.w  %a1, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d0
-        not.w   %d0
+        mulu.w  20(%a0), %d3
+        add.l   %d3, %d5
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
         move.w  %a4, %d3
         mulu.w  %d0, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d0
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  (%a0), %d5
-        move.w  24(%sp), (%a0)+
-        not.w   %d5
-        move.w  %a1, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d5
-        not.w   %d5
-        move.w  %a4, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d5
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  %d5, 34(%sp)
-        move.w  (%a0), %d5
-        move.w  22(%sp), (%a0)+
-        not.w   %d5
-        move.w  %a1, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d5
-        not.w   %d5
-        move.w  %a4, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d5
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  %d5, 22(%sp)
-        move.w  (%a0), %d5
-        move.w  20(%sp), (%a0)+
-        not.w   %d5
-        move.w  %a1, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d5
-        not.w   %d5
-        move.w  %a4, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d5
-        move.w  %d1, %d4
-        swap    %d4
-        moveq   #1, %d1
-        add.l   %d6, %d4
-        move.w  %d5, 24(%sp)
-        move.w  (%a0), %d5
-        move.w  18(%sp), (%a0)+
-        not.w   %d5
-        move.w  %a1, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  20(%a0), %d5
-        not.w   %d5
-        move.w  %a4, %d3
-        mulu.w  %d5, %d3
-        sub.l   %d3, %d4
-        subx.w  %d7, %d1
-        move.w  %d4, %d5
-        move.w  %d1, %d4
-        swap    %d4
-        add.l   %d6, %d4
-        sub.l   %a2, %d4
-        move.w  (%a0), %d1
-        move.w  %a6, (%a0)+
-        not.w   %d1
-        move.w  %a1, %d3
-        mulu.w  %d1, %d3
-        sub.l   %d3, %d4
-        move.w  20(%a0), %d1
-        not.w   %d1
-        move.w  %a4, %d3
-        mulu.w  %d1, %d3
-        sub.l   %d3, %d4
-        move.w  %d4, %d1
-        clr.w   %d4
-        swap    %d4
-        addi.w  #0xfffe, %d4
-        add.w   %a1, %d4
-        add.w   %a4, %d4
-        /* g_quotient < 2^176 */
-        move.w  %a5, %d3
-        swap    %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d0
+        clr.w   %d5
+        swap    %d5
         move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  %d2, %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d2
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  %d4, %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d4
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  %d6, %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d6
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  %d7, %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d7
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  20(%a0), %d3
+        add.l   %d3, %d5
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  20(%a0), %d3
+        add.l   %d3, %d5
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  20(%a0), %d3
+        add.l   %d3, %d5
+        move.w  %d5, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        clr.w   %d5
+        swap    %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0)+, %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  %d1, %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d1
+        clr.w   %d5
+        swap    %d5
+        sub.l   %a1, %d5
+        move.w  %a3, %d3
+        mulu.w  (%a0), %d3
+        add.l   %d3, %d5
+        move.w  %a4, %d3
+        mulu.w  22(%a0), %d3
+        add.l   %d3, %d5
+        move.w  %d5, %d3
+        clr.w   %d5
+        swap    %d5
+        /* f_quotient < 2^176 */
+        swap    %d0
+        move.w  6(%sp), %d0
+        rol.l   #2, %d0
+        swap    %d0
+        move.w  %d5, 6(%sp)
+        move.l  #0x3ffff, %d5
+        and.l   %d5, %d0
+        movea.w %d3, %a1
+        moveq   #0, %d3
+        move.w  %d2, %d3
+        lsl.w   #2, %d3
+        swap    %d3
+        eor.l   %d3, %d0
+        swap    %d4
+        move.w  %d2, %d4
+        rol.l   #2, %d4
+        swap    %d4
+        and.l   %d5, %d4
+        moveq   #0, %d2
+        move.w  %d6, %d2
+        lsl.w   #2, %d2
+        swap    %d2
+        eor.l   %d2, %d4
+        swap    %d7
+        move.w  %d6, %d7
+        rol.l   #2, %d7
+        swap    %d7
+        and.l   %d5, %d7
+        moveq   #0, %d2
+        movea.w 4(%sp), %a3
+        move.w  %a3, %d2
+        lsl.w   #2, %d2
+        swap    %d2
+        eor.l   %d2, %d7
+        move.w  2(%sp), %d2
+        swap    %d2
+        move.w  %a3, %d2
+        rol.l   #2, %d2
+        swap    %d2
+        and.l   %d5, %d2
+        moveq   #0, %d3
+        movea.w (%sp), %a3
+        move.w  %a3, %d3
+        lsl.w   #2, %d3
+        swap    %d3
+        eor.l   %d3, %d2
+        swap    %d1
+        move.w  %a3, %d1
+        rol.l   #2, %d1
+        swap    %d1
+        and.l   %d5, %d1
+        moveq   #0, %d3
+        move.w  %a1, %d3
+        lsl.w   #2, %d3
+        swap    %d3
+        eor.l   %d3, %d1
+        move.w  6(%sp), %d3
+        swap    %d3
+        move.w  %a1, %d3
+        lsl.l   #2, %d3
+        swap    %d3
+        /* f_new < 2^176 */
+        move.w  %a6, %d6
+        swap    %d6
+        move.w  %a5, %d6
+        add.l   %d6, %d0
+        movea.w 20(%sp), %a1
+        move.w  %a1, %d6
+        swap    %d6
+        movea.w 22(%sp), %a3
+        move.w  %a3, %d6
+        addx.l  %d6, %d4
+        movea.w 16(%sp), %a4
+        move.w  %a4, %d6
+        swap    %d6
+        move.w  18(%sp), %d6
+        addx.l  %d6, %d7
+        move.w  %a2, %d6
+        swap    %d6
+        move.w  8(%sp), %d6
+        addx.l  %d6, %d2
+        move.w  10(%sp), %d6
+        swap    %d6
+        move.w  12(%sp), %d6
+        addx.l  %d6, %d1
+        move.w  14(%sp), %d6
+        addx.w  %d6, %d3
+        /* qr_sum <= 65536 */
+        moveq   #0, %d6
+        move.w  %a2, 6(%sp)
+        movea.w -26(%a0), %a2
+        move.w  %a2, %d6
+        moveq   #0, %d5
+        movea.w -24(%a0), %a4
+        move.w  %a4, %d5
+        add.l   %d5, %d6
+        /* qr_bias < 2^26 */
+        ror.l   #7, %d6
+        swap    %d6
+        /* g_scaled < 2^192 */
+        moveq   #0, %d5
+        movea.w %d3, %a3
+        moveq   #1, %d3
+        addi.l  #0x10000, %d5
+        movea.l %d6, %a1
+        moveq   #0, %d6
+        move.w  %a2, %d6
+        sub.l   %d6, %d5
+        move.w  %a4, %d6
+        sub.l   %d6, %d5
+        move.l  %d1, 2(%sp)
+        lea     -18(%a0), %a0
+        move.w  -(%a0), %d1
+        move.w  %d0, (%a0)+
+        not.w   %d1
+        move.w  %a2, %d6
+        mulu.w  %d1, %d6
+        sub.l   %d6, %d5
+        moveq   #0, %d1
+        subx.w  %d1, %d3
+        move.l  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  20(%a0), %d2
+        not.w   %d2
+        move.w  %a4, %d6
+        mulu.w  %d2, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d3
+        move.w  %d5, %d2
+        move.w  %d3, %d5
+        swap    %d5
+        moveq   #1, %d3
+        addi.l  #0xffff, %d5
+        move.w  %a5, 4(%sp)
+        movea.w %d2, %a5
+        move.w  (%a0), %d2
+        move.l  %d0, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a0)+
+        not.w   %d2
+        move.w  %a2, %d6
+        mulu.w  %d2, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d3
+        move.w  20(%a0), %d0
+        not.w   %d0
+        move.w  %a4, %d6
+        mulu.w  %d0, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d3
+        move.w  %d5, %d0
+        move.w  %d3, %d5
+        swap    %d5
+        moveq   #1, %d2
+        move.l  #0xfffe, %d3
+        add.l   %d3, %d5
+        move.w  %a6, 2(%sp)
+        movea.w %d0, %a6
+        move.w  (%a0), %d0
+        move.w  %d4, (%a0)+
+        not.w   %d0
+        move.w  %a2, %d6
+        mulu.w  %d0, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d0
+        not.w   %d0
+        move.w  %a4, %d6
+        mulu.w  %d0, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d0
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  %d0, (%sp)
+        move.w  (%a0), %d0
+        move.l  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a0)+
+        not.w   %d0
+        move.w  %a2, %d6
+        mulu.w  %d0, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d0
+        not.w   %d0
+        move.w  %a4, %d6
+        mulu.w  %d0, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d0
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  (%a0), %d4
+        move.w  %d7, (%a0)+
+        not.w   %d4
+        move.w  %a2, %d6
+        mulu.w  %d4, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d4
+        not.w   %d4
+        move.w  %a4, %d6
+        mulu.w  %d4, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d4
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  %d4, 2(%sp)
+        move.w  (%a0), %d4
+        move.l  %d7, -(%sp)
+        .cfi_adjust_cfa_offset 4
+        move.w  (%sp), (%a0)+
+        not.w   %d4
+        move.w  %a2, %d6
+        mulu.w  %d4, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d4
+        not.w   %d4
+        move.w  %a4, %d6
+        mulu.w  %d4, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d4
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  (%a0), %d7
+        move.w  14(%sp), (%a0)+
+        not.w   %d7
+        move.w  %a2, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d7
+        not.w   %d7
+        move.w  %a4, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d7
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  %d7, 4(%sp)
+        move.w  (%a0), %d7
+        move.w  12(%sp), (%a0)+
+        not.w   %d7
+        move.w  %a2, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d7
+        not.w   %d7
+        move.w  %a4, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d7
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  %d7, 14(%sp)
+        move.w  (%a0), %d7
+        move.w  20(%sp), (%a0)+
+        not.w   %d7
+        move.w  %a2, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d7
+        not.w   %d7
+        move.w  %a4, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d7
+        move.w  %d2, %d5
+        swap    %d5
+        moveq   #1, %d2
+        add.l   %d3, %d5
+        move.w  %d7, 12(%sp)
+        move.w  (%a0), %d7
+        move.w  18(%sp), (%a0)+
+        not.w   %d7
+        move.w  %a2, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  20(%a0), %d7
+        not.w   %d7
+        move.w  %a4, %d6
+        mulu.w  %d7, %d6
+        sub.l   %d6, %d5
+        subx.w  %d1, %d2
+        move.w  %d5, %d1
+        move.w  %d2, %d5
+        swap    %d5
+        add.l   %d3, %d5
+        sub.l   %a1, %d5
+        move.w  (%a0), %d2
+        move.w  %a3, (%a0)+
+        not.w   %d2
+        move.w  %a2, %d6
+        mulu.w  %d2, %d6
+        sub.l   %d6, %d5
+        move.w  20(%a0), %d2
+        not.w   %d2
+        move.w  %a4, %d6
+        mulu.w  %d2, %d6
+        sub.l   %d6, %d5
+        move.w  %d5, %d2
+        clr.w   %d5
+        swap    %d5
+        addi.w  #0xfffe, %d5
+        add.w   %a2, %d5
+        add.w   %a4, %d5
+        /* g_quotient < 2^176 */
+        move.w  %a6, %d3
+        swap    %d3
+        move.w  %a5, %d3
         rol.l   #2, %d3
         swap    %d3
         move.l  #0x3ffff, %d6
         and.l   %d6, %d3
         moveq   #0, %d7
-        movea.w 30(%sp), %a1
+        movea.w 8(%sp), %a1
         move.w  %a1, %d7
         lsl.w   #2, %d7
         swap    %d7
         eor.l   %d7, %d3
-        swap    %d2
-        move.w  %a1, %d2
-        rol.l   #2, %d2
-        swap    %d2
-        and.l   %d6, %d2
-        moveq   #0, %d7
-        movea.w 32(%sp), %a1
-        move.w  %a1, %d7
-        lsl.w   #2, %d7
-        swap    %d7
-        eor.l   %d7, %d2
         swap    %d0
         move.w  %a1, %d0
         rol.l   #2, %d0
         swap    %d0
         and.l   %d6, %d0
         moveq   #0, %d7
-        movea.w 34(%sp), %a1
+        movea.w 6(%sp), %a1
         move.w  %a1, %d7
         lsl.w   #2, %d7
         swap    %d7
         eor.l   %d7, %d0
-        move.w  22(%sp), %d7
+        swap    %d4
+        move.w  %a1, %d4
+        rol.l   #2, %d4
+        swap    %d4
+        and.l   %d6, %d4
+        moveq   #0, %d7
+        movea.w 4(%sp), %a1
+        move.w  %a1, %d7
+        lsl.w   #2, %d7
+        swap    %d7
+        eor.l   %d7, %d4
+        move.w  14(%sp), %d7
         swap    %d7
         move.w  %a1, %d7
         rol.l   #2, %d7
         swap    %d7
         and.l   %d6, %d7
-        movea.l %d0, %a1
-        moveq   #0, %d0
-        movea.w 24(%sp), %a2
-        move.w  %a2, %d0
-        lsl.w   #2, %d0
-        swap    %d0
-        eor.l   %d0, %d7
-        swap    %d5
-        move.w  %a2, %d5
-        rol.l   #2, %d5
-        swap    %d5
-        and.l   %d6, %d5
-        moveq   #0, %d0
-        move.w  %d1, %d0
-        lsl.w   #2, %d0
-        swap    %d0
-        eor.l   %d0, %d5
+        movea.l %d4, %a1
+        moveq   #0, %d4
+        movea.w 12(%sp), %a2
+        move.w  %a2, %d4
+        lsl.w   #2, %d4
         swap    %d4
-        move.w  %d1, %d4
-        lsl.l   #2, %d4
+        eor.l   %d4, %d7
+        swap    %d1
+        move.w  %a2, %d1
+        rol.l   #2, %d1
+        swap    %d1
+        and.l   %d6, %d1
+        moveq   #0, %d4
+        move.w  %d2, %d4
+        lsl.w   #2, %d4
         swap    %d4
+        eor.l   %d4, %d1
+        swap    %d5
+        move.w  %d2, %d5
+        lsl.l   #2, %d5
+        swap    %d5
         /* g_new < 2^176 */
-        move.w  28(%sp), %d0
-        swap    %d0
-        move.w  26(%sp), %d0
-        add.l   %d0, %d3
+        move.w  10(%sp), %d2
+        swap    %d2
+        move.w  16(%sp), %d2
+        add.l   %d2, %d3
         move.w  %d3, (%a0)+
         move.l  %d3, 18(%sp)
         move.w  18(%sp), (%a0)+
-        move.w  2(%sp), %d0
+        move.w  36(%sp), %d2
+        swap    %d2
+        move.w  38(%sp), %d2
+        addx.l  %d2, %d0
+        move.w  %d0, (%a0)+
+        move.l  %d0, 36(%sp)
+        move.w  36(%sp), (%a0)+
+        move.w  32(%sp), %d0
         swap    %d0
-        move.w  (%sp), %d0
+        move.w  34(%sp), %d0
+        move.l  %a1, %d2
         addx.l  %d0, %d2
         move.w  %d2, (%a0)+
-        move.l  %d2, (%sp)
-        move.w  (%sp), (%a0)+
-        move.w  6(%sp), %d0
+        move.l  %d2, 36(%sp)
+        move.w  36(%sp), (%a0)+
+        move.w  22(%sp), %d0
         swap    %d0
-        move.w  4(%sp), %d0
-        move.l  %a1, %d1
-        addx.l  %d0, %d1
-        move.w  %d1, (%a0)+
-        move.l  %d1, (%sp)
-        move.w  (%sp), (%a0)+
-        move.w  10(%sp), %d0
-        swap    %d0
-        move.w  8(%sp), %d0
+        move.w  24(%sp), %d0
         addx.l  %d0, %d7
         move.w  %d7, (%a0)+
-        move.l  %d7, (%sp)
-        move.w  (%sp), (%a0)+
-        move.w  16(%sp), %d0
+        move.l  %d7, 36(%sp)
+        move.w  36(%sp), (%a0)+
+        move.w  26(%sp), %d0
         swap    %d0
-        move.w  12(%sp), %d0
-        addx.l  %d0, %d5
-        move.w  %d5, (%a0)+
-        move.l  %d5, (%sp)
-        move.w  (%sp), (%a0)+
-        move.w  14(%sp), %d0
-        addx.w  %d0, %d4
-        move.w  %d4, (%a0)
-        lea     38(%sp), %sp
-        .cfi_adjust_cfa_offset -38
+        move.w  28(%sp), %d0
+        addx.l  %d0, %d1
+        move.w  %d1, (%a0)+
+        move.l  %d1, 36(%sp)
+        move.w  36(%sp), (%a0)+
+        move.w  30(%sp), %d0
+        addx.w  %d0, %d5
+        move.w  %d5, (%a0)
+        lea     40(%sp), %sp
+        .cfi_adjust_cfa_offset -40
         movem.l (%sp)+, %d2/%d3/%d4/%d5/%d6/%d7/%a2/%a3/%a4/%a5/%a6
         .cfi_adjust_cfa_offset -44
         .cfi_restore %d2
@@ -8363,7 +8262,7 @@ oef8191_sc_divsteps_fg:
  * oef8191_sc_divsteps_finish(r, state)
  * r = d if f is positive, else -d
  * Words of state: u at 0, v at 1, q at 2, r at 3, zeta at 4, f at 5, g at 16, d at 27, e at 38.
- * About 1180 cycles with the call; 40 bytes of stack.
+ * About 1160 cycles with the call; 40 bytes of stack.
  */
         .section .text.oef8191_sc_divsteps_finish, "ax", %progbits
         .balign 2
@@ -8379,11 +8278,9 @@ oef8191_sc_divsteps_finish:
         .cfi_rel_offset %d5, 12
         .cfi_rel_offset %d6, 16
         .cfi_rel_offset %d7, 20
-        lea     -12(%sp), %sp
-        .cfi_adjust_cfa_offset 12
         /* negated < 2^169 */
         moveq   #0, %d0
-        movea.l 44(%sp), %a0
+        movea.l 32(%sp), %a0
         lea     54(%a0), %a0
         movea.w (%a0)+, %a1
         sub.w   %a1, %d0
@@ -8406,23 +8303,28 @@ oef8191_sc_divsteps_finish:
         move.w  (%a0)+, %d2
         subx.w  %d2, %d4
         moveq   #0, %d2
-        move.w  %d4, (%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0)+, %d4
         subx.w  %d4, %d2
         moveq   #0, %d4
-        move.w  %d2, 2(%sp)
+        move.w  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0)+, %d2
         subx.w  %d2, %d4
         moveq   #0, %d2
-        move.w  %d4, 4(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0)+, %d4
         subx.w  %d4, %d2
         moveq   #0, %d4
-        move.w  %d2, 6(%sp)
+        move.w  %d2, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  (%a0), %d2
         subx.w  %d2, %d4
         subx.w  %d2, %d2
-        move.w  %d4, 8(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d2, %d4
         andi.w  #0x2dc9, %d4
         add.w   %d4, %d0
@@ -8443,26 +8345,27 @@ oef8191_sc_divsteps_finish:
         addx.w  %d4, %d6
         move.w  %d2, %d4
         andi.w  #0xf935, %d4
-        move.w  %d6, 10(%sp)
-        move.w  (%sp), %d6
+        move.w  %d6, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  10(%sp), %d6
         addx.w  %d4, %d6
         move.w  %d2, %d4
         andi.w  #0x595a, %d4
-        move.w  %d6, (%sp)
-        move.w  2(%sp), %d6
+        move.w  %d6, 10(%sp)
+        move.w  8(%sp), %d6
         addx.w  %d4, %d6
         move.w  %d2, %d4
         andi.w  #0xfb88, %d4
-        move.w  %d6, 2(%sp)
-        move.w  4(%sp), %d6
+        move.w  %d6, 8(%sp)
+        move.w  6(%sp), %d6
         addx.w  %d4, %d6
         move.w  %d2, %d4
         andi.w  #0x3026, %d4
-        move.w  %d6, 4(%sp)
-        move.w  6(%sp), %d6
+        move.w  %d6, 6(%sp)
+        move.w  4(%sp), %d6
         addx.w  %d4, %d6
         andi.w  #0x1ff, %d2
-        move.w  8(%sp), %d4
+        move.w  2(%sp), %d4
         addx.w  %d2, %d4
         /* positive <= 1 */
         move.w  -44(%a0), %d2
@@ -8470,7 +8373,7 @@ oef8191_sc_divsteps_finish:
         andi.w  #1, %d2
         /* inverse < 2^169 */
         neg.w   %d2
-        move.w  %d4, 6(%sp)
+        move.w  %d4, 4(%sp)
         move.w  %a1, %d4
         eor.w   %d0, %d4
         and.w   %d2, %d4
@@ -8499,25 +8402,25 @@ oef8191_sc_divsteps_finish:
         eor.w   %d7, %d0
         move.w  %d0, (%a1)+
         move.w  (%a0)+, %d0
-        move.w  10(%sp), %d1
-        eor.w   %d1, %d0
-        and.w   %d2, %d0
-        eor.w   %d1, %d0
-        move.w  %d0, (%a1)+
-        move.w  (%a0)+, %d0
         move.w  (%sp), %d1
         eor.w   %d1, %d0
         and.w   %d2, %d0
         eor.w   %d1, %d0
         move.w  %d0, (%a1)+
         move.w  (%a0)+, %d0
-        move.w  2(%sp), %d1
+        move.w  10(%sp), %d1
         eor.w   %d1, %d0
         and.w   %d2, %d0
         eor.w   %d1, %d0
         move.w  %d0, (%a1)+
         move.w  (%a0)+, %d0
-        move.w  4(%sp), %d1
+        move.w  8(%sp), %d1
+        eor.w   %d1, %d0
+        and.w   %d2, %d0
+        eor.w   %d1, %d0
+        move.w  %d0, (%a1)+
+        move.w  (%a0)+, %d0
+        move.w  6(%sp), %d1
         eor.w   %d1, %d0
         and.w   %d2, %d0
         eor.w   %d1, %d0
@@ -8528,7 +8431,7 @@ oef8191_sc_divsteps_finish:
         eor.w   %d6, %d0
         move.w  %d0, (%a1)+
         move.w  (%a0), %d0
-        move.w  6(%sp), %d1
+        move.w  4(%sp), %d1
         eor.w   %d1, %d0
         and.w   %d2, %d0
         eor.w   %d1, %d0
@@ -8630,7 +8533,7 @@ oef8191_sc_divsteps_start:
  * oef8191_sc_mul(r, a, b)
  * r = a * b, whatever the words of b are
  * Elements, in and out, hold value * 2^176 mod n, below n.
- * About 22124 cycles with the call; 68 bytes of stack.
+ * About 22116 cycles with the call; 68 bytes of stack.
  */
         .section .text.oef8191_sc_mul, "ax", %progbits
         .balign 2
@@ -8651,15 +8554,13 @@ oef8191_sc_mul:
         .cfi_rel_offset %a4, 32
         .cfi_rel_offset %a5, 36
         .cfi_rel_offset %a6, 40
-        lea     -20(%sp), %sp
-        .cfi_adjust_cfa_offset 20
         /* divided < 2^170 */
         moveq   #0, %d0
         moveq   #0, %d1
-        movea.l 76(%sp), %a0
+        movea.l 56(%sp), %a0
         movea.w (%a0)+, %a1
         move.w  %a1, %d2
-        movea.l 72(%sp), %a2
+        movea.l 52(%sp), %a2
         move.w  (%a2)+, %d3
         mulu.w  %d3, %d2
         add.l   %d2, %d0
@@ -8756,7 +8657,8 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, (%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d0, %d4
         mulu.w  %d5, %d4
         move.w  %d4, %d2
@@ -8802,7 +8704,8 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, 2(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d0, %d4
         mulu.w  %d5, %d4
         move.w  %d4, %d2
@@ -8845,11 +8748,11 @@ oef8191_sc_mul:
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        move.w  2(%sp), %d2
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  2(%sp), %d2
+        move.w  (%sp), %d2
         mulu.w  #0x6b8e, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -8857,7 +8760,8 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, 4(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d0, %d4
         mulu.w  %d5, %d4
         move.w  %d4, %d2
@@ -8909,7 +8813,7 @@ oef8191_sc_mul:
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        move.w  4(%sp), %d2
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -8917,7 +8821,7 @@ oef8191_sc_mul:
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  4(%sp), %d2
+        move.w  (%sp), %d2
         mulu.w  #0x6b8e, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -8925,7 +8829,8 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, 6(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d0, %d4
         mulu.w  %d5, %d4
         move.w  %d4, %d2
@@ -8943,7 +8848,8 @@ oef8191_sc_mul:
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 8(%sp)
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
         lea     -10(%a2), %a2
         move.w  (%a2)+, %d3
         not.w   %d3
@@ -8983,11 +8889,11 @@ oef8191_sc_mul:
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        move.w  8(%sp), %d2
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  2(%sp), %d2
+        move.w  6(%sp), %d2
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -8995,7 +8901,7 @@ oef8191_sc_mul:
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  6(%sp), %d2
+        move.w  2(%sp), %d2
         mulu.w  #0x6b8e, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9003,7 +8909,8 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, 10(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d0, %d4
         mulu.w  %d5, %d4
         move.w  %d4, %d2
@@ -9018,14 +8925,15 @@ oef8191_sc_mul:
         move.w  (%a0), %d2
         sub.l   %d2, %d0
         move.w  (%a0), %d2
-        mulu.w  8(%sp), %d2
+        mulu.w  2(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 12(%sp)
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
         lea     -10(%a2), %a2
         move.w  (%a2)+, %d3
         not.w   %d3
@@ -9065,15 +8973,15 @@ oef8191_sc_mul:
         mulu.w  #0x595a, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        move.w  12(%sp), %d2
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  2(%sp), %d2
+        move.w  10(%sp), %d2
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  4(%sp), %d2
+        move.w  8(%sp), %d2
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9081,7 +8989,7 @@ oef8191_sc_mul:
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  10(%sp), %d2
+        move.w  2(%sp), %d2
         mulu.w  #0x6b8e, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9089,7 +8997,8 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, 14(%sp)
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
         move.w  %d0, %d4
         mulu.w  %d5, %d4
         move.w  %d4, %d2
@@ -9105,11 +9014,223 @@ oef8191_sc_mul:
         move.w  -(%a0), %d2
         sub.l   %d2, %d0
         move.w  (%a0), %d2
-        mulu.w  8(%sp), %d2
+        mulu.w  6(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
-        mulu.w  12(%sp), %d2
+        mulu.w  2(%sp), %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  %d3, %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  %d3, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        lea     -10(%a2), %a2
+        move.w  (%a2)+, %d3
+        not.w   %d3
+        move.w  -(%a0), %d2
+        mulu.w  %d3, %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a5, %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a3, %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a1, %d2
+        mulu.w  (%a2), %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a4, %d2
+        mulu.w  #0x3026, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a6, %d2
+        mulu.w  #0xfb88, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  16(%sp), %d2
+        mulu.w  #0x595a, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  14(%sp), %d2
+        mulu.w  #0xf935, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  12(%sp), %d2
+        mulu.w  #0x9e67, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  10(%sp), %d2
+        mulu.w  #0x6a49, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  6(%sp), %d2
+        mulu.w  #0xd80b, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  2(%sp), %d2
+        mulu.w  #0x6b8e, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %d4, %d2
+        mulu.w  #0x7355, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %d4, -(%sp)
+        .cfi_adjust_cfa_offset 2
+        move.w  %d0, %d4
+        mulu.w  %d5, %d4
+        move.w  %d4, %d2
+        mulu.w  %d6, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %d1, %d0
+        swap    %d0
+        moveq   #5, %d1
+        addi.l  #0x1fffb, %d0
+        moveq   #0, %d2
+        lea     16(%a0), %a0
+        move.w  -(%a0), %d2
+        sub.l   %d2, %d0
+        move.w  (%a0), %d2
+        mulu.w  10(%sp), %d2
+        move.w  10(%sp), %d6
+        mulu.w  %d6, %d6
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d6
+        move.w  %d6, %d2
+        move.w  6(%sp), %d6
+        mulu.w  %d6, %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  2(%sp), %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  %d3, %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  %d3, 10(%sp)
+        lea     -10(%a2), %a2
+        move.w  (%a2)+, %d3
+        not.w   %d3
+        move.w  -(%a0), %d2
+        mulu.w  %d3, %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a5, %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a3, %d2
+        mulu.w  (%a2)+, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a1, %d2
+        mulu.w  (%a2), %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a4, %d2
+        mulu.w  #0x1ff, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a6, %d2
+        mulu.w  #0x3026, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        movea.w 18(%sp), %a1
+        move.w  %a1, %d2
+        mulu.w  #0xfb88, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        movea.w 16(%sp), %a4
+        move.w  %a4, %d2
+        mulu.w  #0x595a, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  14(%sp), %d2
+        mulu.w  #0xf935, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  12(%sp), %d2
+        mulu.w  #0x9e67, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  8(%sp), %d2
+        mulu.w  #0x6a49, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  4(%sp), %d2
+        mulu.w  #0xd80b, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  (%sp), %d2
+        mulu.w  #0x6b8e, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %d4, %d2
+        mulu.w  #0x7355, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %d4, 18(%sp)
+        move.w  %d0, %d4
+        mulu.w  %d5, %d4
+        move.w  %d4, %d2
+        move.w  #0x2dc9, %d5
+        mulu.w  %d5, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %d1, %d0
+        swap    %d0
+        moveq   #5, %d1
+        move.l  #0xfffa, %d5
+        add.l   %d5, %d0
+        lea     16(%a0), %a0
+        move.w  -(%a0), %d2
+        mulu.w  %d6, %d2
+        mulu.w  %d6, %d6
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d6
+        move.w  %d6, %d2
+        move.w  2(%sp), %d6
+        mulu.w  %d6, %d2
+        sub.l   %d2, %d0
+        subx.w  %d7, %d1
+        move.w  -(%a0), %d2
+        mulu.w  10(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
@@ -9141,42 +9262,44 @@ oef8191_sc_mul:
         add.l   %d2, %d0
         addx.w  %d7, %d1
         move.w  %a3, %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a1, %d2
         mulu.w  (%a2), %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %a4, %d2
+        move.w  %a6, %d2
+        mulu.w  #0x1ff, %d2
+        add.l   %d2, %d0
+        addx.w  %d7, %d1
+        move.w  %a1, %d2
         mulu.w  #0x3026, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %a6, %d2
+        move.w  %a4, %d2
         mulu.w  #0xfb88, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        movea.w 14(%sp), %a3
+        move.w  %a3, %d2
         mulu.w  #0x595a, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  2(%sp), %d2
+        movea.w 12(%sp), %a6
+        move.w  %a6, %d2
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  4(%sp), %d2
+        move.w  8(%sp), %d2
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  6(%sp), %d2
+        move.w  4(%sp), %d2
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  10(%sp), %d2
+        move.w  (%sp), %d2
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  14(%sp), %d2
+        move.w  18(%sp), %d2
         mulu.w  #0x6b8e, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9184,30 +9307,20 @@ oef8191_sc_mul:
         mulu.w  #0x7355, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d4, 18(%sp)
-        move.w  %d0, %d4
-        mulu.w  %d5, %d4
-        move.w  %d4, %d2
-        mulu.w  %d6, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
+        move.w  %d0, 14(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
-        addi.l  #0x1fffb, %d0
-        moveq   #0, %d2
+        add.l   %d5, %d0
         lea     16(%a0), %a0
         move.w  -(%a0), %d2
-        sub.l   %d2, %d0
-        move.w  (%a0), %d2
-        mulu.w  8(%sp), %d2
-        move.w  8(%sp), %d6
+        mulu.w  %d6, %d2
         mulu.w  %d6, %d6
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d6
         move.w  %d6, %d2
-        move.w  12(%sp), %d6
+        move.w  10(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
@@ -9219,209 +9332,7 @@ oef8191_sc_mul:
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 8(%sp)
-        lea     -10(%a2), %a2
-        move.w  (%a2)+, %d3
-        not.w   %d3
-        move.w  -(%a0), %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a5, %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a3, %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a1, %d2
-        mulu.w  (%a2), %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a4, %d2
-        mulu.w  #0x1ff, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a6, %d2
-        mulu.w  #0x3026, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        movea.w (%sp), %a1
-        move.w  %a1, %d2
-        mulu.w  #0xfb88, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        movea.w 2(%sp), %a4
-        move.w  %a4, %d2
-        mulu.w  #0x595a, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  4(%sp), %d2
-        mulu.w  #0xf935, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  6(%sp), %d2
-        mulu.w  #0x9e67, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  10(%sp), %d2
-        mulu.w  #0x6a49, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  14(%sp), %d2
-        mulu.w  #0xd80b, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  18(%sp), %d2
-        mulu.w  #0x6b8e, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %d4, %d2
-        mulu.w  #0x7355, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %d4, (%sp)
-        move.w  %d0, %d4
-        mulu.w  %d5, %d4
-        move.w  %d4, %d2
-        move.w  #0x2dc9, %d5
-        mulu.w  %d5, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %d1, %d0
-        swap    %d0
-        moveq   #5, %d1
-        move.l  #0xfffa, %d5
-        add.l   %d5, %d0
-        lea     16(%a0), %a0
-        move.w  -(%a0), %d2
-        mulu.w  %d6, %d2
-        mulu.w  %d6, %d6
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d6
-        move.w  %d6, %d2
-        move.w  16(%sp), %d6
-        mulu.w  %d6, %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  8(%sp), %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  %d3, 2(%sp)
-        lea     -10(%a2), %a2
-        move.w  (%a2)+, %d3
-        not.w   %d3
-        move.w  -(%a0), %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a5, %d2
-        mulu.w  (%a2)+, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a3, %d2
-        mulu.w  (%a2), %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a6, %d2
-        mulu.w  #0x1ff, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a1, %d2
-        mulu.w  #0x3026, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %a4, %d2
-        mulu.w  #0xfb88, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        movea.w 4(%sp), %a3
-        move.w  %a3, %d2
-        mulu.w  #0x595a, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        movea.w 6(%sp), %a6
-        move.w  %a6, %d2
-        mulu.w  #0xf935, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  10(%sp), %d2
-        mulu.w  #0x9e67, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  14(%sp), %d2
-        mulu.w  #0x6a49, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  18(%sp), %d2
-        mulu.w  #0xd80b, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  (%sp), %d2
-        mulu.w  #0x6b8e, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %d4, %d2
-        mulu.w  #0x7355, %d2
-        add.l   %d2, %d0
-        addx.w  %d7, %d1
-        move.w  %d0, 4(%sp)
-        move.w  %d1, %d0
-        swap    %d0
-        moveq   #5, %d1
-        add.l   %d5, %d0
-        lea     16(%a0), %a0
-        move.w  -(%a0), %d2
-        mulu.w  %d6, %d2
-        mulu.w  %d6, %d6
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d6
-        move.w  %d6, %d2
-        move.w  8(%sp), %d6
-        mulu.w  %d6, %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  2(%sp), %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  -(%a0), %d2
-        mulu.w  %d3, %d2
-        sub.l   %d2, %d0
-        subx.w  %d7, %d1
-        move.w  %d3, 6(%sp)
+        move.w  %d3, 12(%sp)
         lea     -8(%a2), %a2
         move.w  (%a2)+, %d3
         not.w   %d3
@@ -9461,21 +9372,21 @@ oef8191_sc_mul:
         mulu.w  #0x595a, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        movea.w 10(%sp), %a1
+        movea.w 8(%sp), %a1
         move.w  %a1, %d2
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        movea.w 14(%sp), %a5
+        movea.w 4(%sp), %a5
         move.w  %a5, %d2
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  18(%sp), %d2
+        move.w  (%sp), %d2
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        move.w  18(%sp), %d2
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9483,7 +9394,7 @@ oef8191_sc_mul:
         mulu.w  #0x6b8e, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, 8(%sp)
+        move.w  %d0, 10(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
@@ -9496,19 +9407,19 @@ oef8191_sc_mul:
         subx.w  %d7, %d1
         move.w  -(%a0), %d6
         move.w  %d6, %d2
-        move.w  2(%sp), %d6
+        move.w  16(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
-        mulu.w  6(%sp), %d2
+        mulu.w  12(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 2(%sp)
+        move.w  %d3, 16(%sp)
         lea     -6(%a2), %a2
         move.w  (%a2)+, %d3
         not.w   %d3
@@ -9548,12 +9459,12 @@ oef8191_sc_mul:
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        movea.w 18(%sp), %a4
+        movea.w (%sp), %a4
         move.w  %a4, %d2
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  (%sp), %d2
+        move.w  18(%sp), %d2
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
@@ -9561,7 +9472,7 @@ oef8191_sc_mul:
         mulu.w  #0xd80b, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, 10(%sp)
+        move.w  %d0, 8(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
@@ -9574,19 +9485,19 @@ oef8191_sc_mul:
         subx.w  %d7, %d1
         move.w  -(%a0), %d6
         move.w  %d6, %d2
-        move.w  6(%sp), %d6
+        move.w  12(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
-        mulu.w  2(%sp), %d2
+        mulu.w  16(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 6(%sp)
+        move.w  %d3, 12(%sp)
         move.w  -4(%a2), %d3
         not.w   %d3
         move.w  -(%a0), %d2
@@ -9621,7 +9532,7 @@ oef8191_sc_mul:
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        movea.w (%sp), %a3
+        movea.w 18(%sp), %a3
         move.w  %a3, %d2
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
@@ -9630,7 +9541,7 @@ oef8191_sc_mul:
         mulu.w  #0x6a49, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, (%sp)
+        move.w  %d0, 18(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
@@ -9643,19 +9554,19 @@ oef8191_sc_mul:
         lea     10(%a0), %a0
         move.w  (%a0)+, %d6
         move.w  %d6, %d2
-        move.w  2(%sp), %d6
+        move.w  16(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -4(%a0), %d2
-        mulu.w  6(%sp), %d2
+        mulu.w  12(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -6(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 2(%sp)
+        move.w  %d3, 16(%sp)
         move.w  (%a2)+, %d3
         not.w   %d3
         move.w  -8(%a0), %d2
@@ -9690,7 +9601,7 @@ oef8191_sc_mul:
         mulu.w  #0x9e67, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, 12(%sp)
+        move.w  %d0, 6(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #5, %d1
@@ -9703,19 +9614,19 @@ oef8191_sc_mul:
         subx.w  %d7, %d1
         move.w  -(%a0), %d6
         move.w  %d6, %d2
-        move.w  6(%sp), %d6
+        move.w  12(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
-        mulu.w  2(%sp), %d2
+        mulu.w  16(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  -(%a0), %d2
         mulu.w  %d3, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
-        move.w  %d3, 6(%sp)
+        move.w  %d3, 12(%sp)
         move.w  (%a2), %d3
         not.w   %d3
         movea.w -2(%a0), %a2
@@ -9743,7 +9654,7 @@ oef8191_sc_mul:
         mulu.w  #0xf935, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, 14(%sp)
+        move.w  %d0, 4(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #4, %d1
@@ -9758,13 +9669,13 @@ oef8191_sc_mul:
         subx.w  %d7, %d1
         movea.w 4(%a0), %a1
         move.w  %a1, %d2
-        move.w  2(%sp), %d6
+        move.w  16(%sp), %d6
         mulu.w  %d6, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         movea.w 2(%a0), %a2
         move.w  %a2, %d2
-        mulu.w  6(%sp), %d2
+        mulu.w  12(%sp), %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  (%a0), %d2
@@ -9787,7 +9698,7 @@ oef8191_sc_mul:
         mulu.w  #0x595a, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, 2(%sp)
+        move.w  %d0, 16(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #3, %d1
@@ -9801,7 +9712,7 @@ oef8191_sc_mul:
         sub.l   %d2, %d0
         subx.w  %d7, %d1
         move.w  %a1, %d2
-        move.w  6(%sp), %d5
+        move.w  12(%sp), %d5
         mulu.w  %d5, %d2
         sub.l   %d2, %d0
         subx.w  %d7, %d1
@@ -9822,7 +9733,7 @@ oef8191_sc_mul:
         mulu.w  #0xfb88, %d2
         add.l   %d2, %d0
         addx.w  %d7, %d1
-        move.w  %d0, 6(%sp)
+        move.w  %d0, 12(%sp)
         move.w  %d1, %d0
         swap    %d0
         moveq   #2, %d1
@@ -9868,41 +9779,41 @@ oef8191_sc_mul:
         addi.w  #0xfffd, %d0
         add.w   %a6, %d0
         /* reduced < 2^169 */
-        move.w  4(%sp), %d2
+        move.w  14(%sp), %d2
         subi.w  #0x2dc9, %d2
-        move.w  8(%sp), %d3
+        move.w  10(%sp), %d3
         move.w  #0x7355, %d4
         subx.w  %d4, %d3
         movea.w %d3, %a0
-        move.w  10(%sp), %d3
+        move.w  8(%sp), %d3
         move.w  #0x6b8e, %d4
         subx.w  %d4, %d3
         movea.w %d3, %a1
-        move.w  (%sp), %d3
+        move.w  18(%sp), %d3
         move.w  #0xd80b, %d4
         subx.w  %d4, %d3
         movea.w %d3, %a2
-        move.w  12(%sp), %d3
+        move.w  6(%sp), %d3
         move.w  #0x6a49, %d4
         subx.w  %d4, %d3
         movea.w %d3, %a3
-        move.w  14(%sp), %d3
+        move.w  4(%sp), %d3
         move.w  #0x9e67, %d4
         subx.w  %d4, %d3
         movea.w %d3, %a4
-        move.w  2(%sp), %d3
+        move.w  16(%sp), %d3
         move.w  #0xf935, %d4
         subx.w  %d4, %d3
         movea.w %d3, %a5
-        move.w  6(%sp), %d3
+        move.w  12(%sp), %d3
         move.w  #0x595a, %d4
         subx.w  %d4, %d3
-        move.w  %d3, (%sp)
+        move.w  %d3, 18(%sp)
         move.w  #0xfb88, %d3
         subx.w  %d3, %d7
         subx.w  %d5, %d1
         subx.w  %d6, %d0
-        move.w  %d0, 2(%sp)
+        move.w  %d0, 16(%sp)
         subx.w  %d0, %d0
         move.w  %d0, %d6
         andi.w  #0x2dc9, %d6
@@ -9941,7 +9852,7 @@ oef8191_sc_mul:
         move.w  %d6, (%a6)+
         move.w  %d0, %d2
         and.w   %d4, %d2
-        move.w  (%sp), %d4
+        move.w  18(%sp), %d4
         addx.w  %d2, %d4
         move.w  %d4, (%a6)+
         move.w  %d0, %d2
@@ -9953,7 +9864,7 @@ oef8191_sc_mul:
         addx.w  %d2, %d1
         move.w  %d1, (%a6)+
         andi.w  #0x1ff, %d0
-        move.w  2(%sp), %d1
+        move.w  16(%sp), %d1
         addx.w  %d0, %d1
         move.w  %d1, (%a6)
         lea     20(%sp), %sp

@@ -71,13 +71,13 @@ void oef8191_ladder_step(oef8191_group *s, oef8191_point *sum, oef8191_point *do
     oef8191_fe_sqr(&doubled->y, &doubled->y);           /* H */
     oef8191_fe_mul(&doubled->x, &doubled->x, &s->t[1]); /* B */
     oef8191_fe_mul(&sum->x, &sum->x, &s->t[1]);         /* A */
-    oef8191_fe_sub(&s->t[0], &doubled->x, &sum->y);     /* J = B - L */
+    oef8191_fe_sub(&s->t[0], &sum->y, &doubled->x);     /* J = L - B */
     oef8191_fe_sub(&s->t[2], &doubled->x, &doubled->y);
-    oef8191_fe_add(&s->t[2], &s->t[2], &s->t[0]);
+    oef8191_fe_sub(&s->t[2], &s->t[2], &s->t[0]);
     oef8191_fe_mul(&s->t[1], &sum->x, &doubled->y);
     oef8191_fe_mul(&doubled->x, &doubled->x, &s->t[0]);
     oef8191_fe_mul(&sum->x, &sum->y, &doubled->y);      /* L H */
-    oef8191_fe_add(&doubled->x, &doubled->x, &s->t[1]); /* B J + A H */
+    oef8191_fe_sub(&doubled->x, &s->t[1], &doubled->x); /* A H - B J */
     oef8191_fe_sqr(&s->t[0], &s->t[0]);
     oef8191_fe_sub(&s->t[1], &doubled->x, &sum->x); /* D */
     oef8191_fe_sub(&s->t[0], &s->t[1], &s->t[0]);
@@ -165,11 +165,7 @@ void oef8191_double(oef8191_group *s)
 {
     oef8191_fe_sqr(&s->t[0], &s->p.z);
     oef8191_fe_sqr(&s->t[2], &s->p.y);
-    oef8191_fe_add(&s->p.z, &s->p.y, &s->p.z);
-    oef8191_fe_sqr(&s->p.z, &s->p.z);
-    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[0]);
-    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
-    oef8191_fe_half(&s->p.z, &s->p.z); /* Y Z */
+    oef8191_fe_mul(&s->p.z, &s->p.y, &s->p.z);
     oef8191_fe_sub(&s->t[1], &s->p.x, &s->t[0]);
     oef8191_fe_add(&s->t[0], &s->p.x, &s->t[0]);
     oef8191_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
@@ -195,11 +191,7 @@ void oef8191_add_affine(oef8191_group *s)
     oef8191_fe_sub(&s->t[1], &s->t[2], &s->p.x); /* H */
     oef8191_fe_sub(&s->t[0], &s->t[0], &s->p.y); /* R */
     oef8191_fe_sqr(&s->t[2], &s->t[1]);
-    oef8191_fe_add(&s->p.z, &s->p.z, &s->t[1]);
-    oef8191_fe_sqr(&s->p.z, &s->p.z);
-    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[3]);
-    oef8191_fe_sub(&s->p.z, &s->p.z, &s->t[2]);
-    oef8191_fe_half(&s->p.z, &s->p.z); /* Z H */
+    oef8191_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
     oef8191_fe_mul(&s->t[3], &s->t[2], &s->t[1]); /* H^3 */
     oef8191_fe_mul(&s->t[2], &s->t[2], &s->p.x);  /* V = X H^2 */
     oef8191_fe_sqr(&s->p.x, &s->t[0]);
@@ -210,6 +202,77 @@ void oef8191_add_affine(oef8191_group *s)
     oef8191_fe_mul(&s->t[3], &s->t[3], &s->p.y);
     oef8191_fe_mul(&s->t[2], &s->t[2], &s->t[0]);
     oef8191_fe_sub(&s->p.y, &s->t[2], &s->t[3]); /* R (V - X') - Y H^3 */
+}
+
+/* 11M + 3S */
+void oef8191_add_chudnovsky(oef8191_group *s)
+{
+    /* Scaling by q.z maps the curve to one where q is affine, and addition does not depend on the curve. */
+    oef8191_fe_mul(&s->p.x, &s->p.x, &s->zz);
+    oef8191_fe_mul(&s->p.y, &s->p.y, &s->zzz);
+    oef8191_add_affine(s);
+    oef8191_fe_mul(&s->p.z, &s->p.z, &s->q.z);
+}
+
+/* 4M + 2S. Z is the difference of the x, and its powers come on the way. So adding the sum to p makes 15M + 5S in all,
+   where adding each point takes 16M + 6S. */
+void oef8191_couple(oef8191_group *s)
+{
+    oef8191_fe_sub(&s->q.z, &s->zz, &s->q.x);   /* H */
+    oef8191_fe_sub(&s->t[0], &s->zzz, &s->q.y); /* R */
+    oef8191_fe_sqr(&s->zz, &s->q.z);
+    oef8191_fe_sqr(&s->t[2], &s->t[0]);
+    oef8191_fe_mul(&s->zzz, &s->zz, &s->q.z);
+    oef8191_fe_mul(&s->t[1], &s->zz, &s->q.x); /* V = x H^2 */
+    oef8191_fe_sub(&s->q.x, &s->t[2], &s->t[1]);
+    oef8191_fe_sub(&s->q.x, &s->q.x, &s->zzz);
+    oef8191_fe_sub(&s->q.x, &s->q.x, &s->t[1]); /* R^2 - H^3 - 2V */
+    oef8191_fe_sub(&s->t[1], &s->t[1], &s->q.x);
+    oef8191_fe_mul(&s->t[2], &s->zzz, &s->q.y);
+    oef8191_fe_mul(&s->t[1], &s->t[1], &s->t[0]);
+    oef8191_fe_sub(&s->q.y, &s->t[1], &s->t[2]); /* R (V - X') - y H^3 */
+}
+
+/* I + 2M + S. Where an inversion costs under about seven products, that is less than adding either point to p. */
+void oef8191_couple_affine(oef8191_group *s)
+{
+    oef8191_fe_sub(&s->t[1], &s->zz, &s->q.x);
+    oef8191_fe_sub(&s->t[0], &s->zzz, &s->q.y);
+    oef8191_fe_inv(&s->t[1], &s->t[1]);
+    oef8191_fe_mul(&s->t[1], &s->t[1], &s->t[0]); /* the slope */
+    oef8191_fe_sqr(&s->t[0], &s->t[1]);
+    oef8191_fe_sub(&s->t[0], &s->t[0], &s->zz);
+    oef8191_fe_sub(&s->q.x, &s->t[0], &s->q.x);
+    oef8191_fe_sub(&s->t[0], &s->zz, &s->q.x);
+    oef8191_fe_mul(&s->t[0], &s->t[0], &s->t[1]);
+    oef8191_fe_sub(&s->q.y, &s->t[0], &s->zzz);
+}
+
+void oef8191_share_z(oef8191_group *s)
+{
+    oef8191_fe_sqr(&s->t[0], &s->p.z);
+    oef8191_fe_mul(&s->q.y, &s->q.y, &s->p.z);
+    oef8191_fe_mul(&s->q.x, &s->q.x, &s->t[0]);
+    oef8191_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+}
+
+/* 5M + 2S, after Meloni, "New point addition formulae for ECC applications". */
+void oef8191_add_co_z(oef8191_group *s)
+{
+    oef8191_fe_sub(&s->t[1], &s->q.x, &s->p.x); /* H */
+    oef8191_fe_sub(&s->t[0], &s->q.y, &s->p.y); /* R */
+    oef8191_fe_sqr(&s->t[2], &s->t[1]);
+    oef8191_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+    oef8191_fe_mul(&s->t[1], &s->t[1], &s->t[2]);
+    oef8191_fe_mul(&s->p.x, &s->p.x, &s->t[2]); /* V = X H^2 */
+    oef8191_fe_sqr(&s->q.x, &s->t[0]);
+    oef8191_fe_mul(&s->p.y, &s->p.y, &s->t[1]); /* W = Y H^3, so that p is (V, W) over the new Z */
+    oef8191_fe_sub(&s->q.x, &s->q.x, &s->t[1]);
+    oef8191_fe_sub(&s->q.x, &s->q.x, &s->p.x);
+    oef8191_fe_sub(&s->q.x, &s->q.x, &s->p.x); /* R^2 - H^3 - 2V */
+    oef8191_fe_sub(&s->q.y, &s->p.x, &s->q.x);
+    oef8191_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+    oef8191_fe_sub(&s->q.y, &s->q.y, &s->p.y); /* R (V - X') - W */
 }
 
 void oef8191_unscale(oef8191_group *s)
@@ -251,7 +314,7 @@ void oef8191_batch_split(oef8191_group *s)
     oef8191_fe_mul(&s->t[2], &s->t[2], &s->p.z);
 }
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 
@@ -265,8 +328,8 @@ uint8_t oef8191_is_zero(oef8191_group *s, const oef8191_fe *a)
 /* Gives q.x and q.y = the entry. */
 void oef8191_get(oef8191_group *s, const oef8191_affine *entry)
 {
-    oef8191_fe_copy(&s->q.x, &entry->x);
-    oef8191_fe_copy(&s->q.y, &entry->y);
+    oef8191_fe_fetch(&s->q.x, &entry->x);
+    oef8191_fe_fetch(&s->q.y, &entry->y);
 }
 
 /* Gives the entry = p.x and p.y. */
@@ -288,7 +351,8 @@ void oef8191_take(oef8191_group *s, uint8_t source)
     oef8191_fe_copy(&s->p.x, &s->q.x);
     oef8191_fe_copy(&s->p.y, &s->q.y);
     oef8191_fe_load(&s->p.z, &oef8191_one);
-    (void)source;
+    if (source)
+        oef8191_fe_copy(&s->p.z, &s->q.z);
 }
 
 /* Needs q in table form. Gives q = -q if `negative`, which may be secret. */
@@ -333,6 +397,22 @@ void oef8191_add_var(oef8191_group *s, uint8_t source)
     }
 }
 
+/* Needs q = entry i of the `count` in a comb's column, which are added two at a time. The first of each two waits in
+   zz and zzz, unless it is the last. Overwrites q. */
+void oef8191_add_coupled_var(oef8191_workspace *w, unsigned i, unsigned count)
+{
+    if (i & 1) {
+        oef8191_couple(&w->phase.group);
+        oef8191_add_term_var(w, OEF8191_FROM_COUPLE);
+    } else if (i + 1 == count) {
+        oef8191_add_term_var(w, OEF8191_FROM_AFFINE);
+    } else {
+        oef8191_hold(&w->phase.group);
+    }
+}
+
+/* From a secret scalar to the entries of a table. */
+
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
    A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */
@@ -367,21 +447,22 @@ uint8_t oef8191_signed_index(const uint8_t *number, unsigned top, uint8_t teeth,
     return index;
 }
 
-/* Returns index * sizeof(oef8191_affine), without a multiplier, whose time may depend on the index.
+/* Returns index * sizeof(oef8191_comb_entry), without a multiplier, whose time may depend on the index.
    It serves where the user vouches for the memory's timing, so that a secret may choose an address. */
 size_t oef8191_entry_offset(uint8_t index)
 {
-    size_t offset = 0, step = sizeof(oef8191_affine);
-    uint8_t i;
-    /* Invariant: the result is offset + index * step. */
-    for (i = 0; i < OEF8191_INDEX_BITS; i++) {
-        size_t mask = (size_t)0 - oef8191_hidden(index & 1u);
-        offset += step & mask;
+    size_t offset = 0, step = index, size;
+    /* Invariant: the result is offset + step * size. */
+    for (size = sizeof(oef8191_comb_entry); size; size >>= 1) {
+        OEF8191_HIDE(size_t, step);
+        if (size & 1)
+            offset += step;
         step += step;
-        index >>= 1;
     }
     return offset;
 }
+
+/* The multiples of a point that is known only at run time. */
 
 /* Tables made at run time, of multiples of a public point: the seed. An entry is stored in the coordinates of p, and
    can be added once the table is finished. The generator checks that no sum on the way is exceptional. */
@@ -399,31 +480,6 @@ void oef8191_multiples_store(const oef8191_group *s, oef8191_multiples *table, u
 {
     oef8191_put(s, &table->xy[i]);
     oef8191_fe_copy(&table->z[i], &s->p.z);
-}
-
-/* Needs q in seed form. Gives the seed, entry 0 and p = q. */
-void oef8191_multiples_start(oef8191_group *s, oef8191_multiples *table)
-{
-    oef8191_take(s, OEF8191_FROM_SEED);
-    oef8191_put(s, &table->seed);
-    oef8191_multiples_store(s, table, 0);
-}
-
-/* Gives q = the seed, in seed form. */
-void oef8191_multiples_seed(oef8191_group *s, const oef8191_multiples *table)
-{
-    oef8191_get(s, &table->seed);
-}
-
-/* Needs a finite p with another x than the seed. Gives p and entry `to` = p plus or minus the seed. Overwrites q. */
-void oef8191_multiples_offset(oef8191_group *s, oef8191_multiples *table, uint8_t to, uint8_t negative)
-{
-    OEF8191_TICK();
-    oef8191_multiples_seed(s, table);
-    if (negative)
-        oef8191_multiple_negate_if(s, 1);
-    oef8191_add(s, OEF8191_FROM_SEED);
-    oef8191_multiples_store(s, table, to);
 }
 
 /* Brings `count` finite entries to table form, with one inversion: Montgomery's trick. Overwrites p and table->extra.
@@ -451,22 +507,21 @@ void oef8191_multiples_normalize(oef8191_group *s, oef8191_multiples *table, uin
     }
 }
 
-/* Needs q in seed form. Gives a finished table whose entry i is (2i + 1) q. Overwrites p and q.
-   Twice entry i lies between entries 2i and 2i + 1, so only the seed itself is ever added. */
+/* Needs x and y in q. Gives a finished table whose entry i is (2i + 1) q. Overwrites p and q. */
 void oef8191_odd_multiples(oef8191_group *s, oef8191_multiples *table, uint8_t count)
 {
-    uint8_t upper;
-    oef8191_multiples_start(s, table);
-    /* Invariant: entry 0 and the entries below upper - 1 are made. */
-    for (upper = 1; upper < count; upper += 2) {
-        oef8191_multiples_load(s, table, upper >> 1);
-        oef8191_double_times(s, 1);
-        if (upper > 1) {
-            oef8191_multiples_store(s, table, upper); /* the double waits here */
-            oef8191_multiples_offset(s, table, (uint8_t)(upper - 1), 1);
-            oef8191_multiples_load(s, table, upper);
-        }
-        oef8191_multiples_offset(s, table, upper, 0);
+    uint8_t i;
+    oef8191_take(s, OEF8191_FROM_AFFINE);
+    oef8191_multiples_store(s, table, 0);
+    oef8191_double_times(s, 1);
+    oef8191_share_z(s);
+    /* Invariant: p is twice entry 0, and q is entry i - 1 over the same z. */
+    for (i = 1; i < count; i++) {
+        OEF8191_TICK();
+        oef8191_add_co_z(s);
+        oef8191_fe_copy(&table->xy[i].x, &s->q.x);
+        oef8191_fe_copy(&table->xy[i].y, &s->q.y);
+        oef8191_fe_copy(&table->z[i], &s->p.z);
     }
     oef8191_multiples_finish(s, table, count);
 }
@@ -477,7 +532,7 @@ void oef8191_multiples_get_var(oef8191_group *s, const oef8191_multiples *table,
     oef8191_get(s, &table->xy[i]);
 }
 
-/* Multiplying a point by a scalar. */
+/* Multiplying any point by a scalar. */
 
 /* Needs the ladder's state for m = number >> bits. Gives its state for m = number, which may be secret. */
 void oef8191_ladder_run(oef8191_workspace *w, unsigned bits)
@@ -529,6 +584,8 @@ void oef8191_multiply(oef8191_workspace *w)
     oef8191_fe_select(&s->p.y, &s->p.y, &s->t[0], &s->flag);
 }
 
+/* Multiplying the generator G by a scalar. */
+
 /* G, by a table in ROM. The signed digits fall into blocks, each with its own part of the table. An entry sums
    COMB_TEETH digits, COMB_TOOTH_STRIDE apart; a column takes one entry from every block, and is named by its lowest
    digit. In a comb the teeth are spread and the columns adjacent; in windows it is the other way round. */
@@ -537,52 +594,70 @@ void oef8191_multiply(oef8191_workspace *w)
 #define COMB_BLOCK_DIGITS (OEF8191_COMB_TEETH * OEF8191_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((OEF8191_COMB_TEETH - 1) * OEF8191_COMB_TOOTH_STRIDE)
 
+#define COMB_INDEX(number, top) oef8191_signed_index(number, top, OEF8191_COMB_TEETH, OEF8191_COMB_TOOTH_STRIDE)
+
 /* Needs secret digits in `number`. Gives q, in table form, from this block for the teeth whose highest is `top`. */
-static void comb_get(oef8191_workspace *w, const oef8191_affine *block, unsigned top)
+static void comb_get(oef8191_workspace *w, const oef8191_comb_entry *block, unsigned top)
 {
-    const uint8_t index = oef8191_signed_index(w->number, top, OEF8191_COMB_TEETH, OEF8191_COMB_TOOTH_STRIDE);
+    const uint8_t index = COMB_INDEX(w->number, top);
     const void *entry = (const uint8_t *)block + oef8191_entry_offset(index);
     oef8191_get_constant(&w->phase.group, entry);
     oef8191_negate_if(&w->phase.group, OEF8191_IS_MINUS(w->number, top));
 }
 
-/* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`. */
+/* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`.
+   A term is the sum of the entries of COMB_TERM_BLOCKS neighbouring blocks, or of those that are left over. */
 void oef8191_multiply_generator(oef8191_workspace *w)
 {
-    const oef8191_affine *block = oef8191_comb_table;
+    oef8191_group *s = &w->phase.group;
+    const oef8191_comb_entry *block = oef8191_comb_table;
     unsigned left, top = COMB_TOP_TOOTH + OEF8191_COMB_LAST_COLUMN;
     oef8191_recode_signs(w->number, &w->k, OEF8191_COMB_DIGITS);
-    comb_get(w, block, top);
-    oef8191_take(&w->phase.group, OEF8191_FROM_AFFINE);
-    /* Invariant: 2^c p = G times the sum of the digits read so far, for c the column of `top`; `left` entries remain.
-     */
-    for (left = OEF8191_COMB_BLOCKS * OEF8191_COMB_COLUMNS - 1; left; left--) {
-        block += COMB_ENTRIES;
-        top += COMB_BLOCK_DIGITS;
+    /* Invariant: p is the sum of the terms so far, if there are any, as the column of `top` weighs them. */
+    for (left = OEF8191_COMB_TERMS; left > OEF8191_COMB_ENDS_ALONE;
+         left--, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+        uint8_t source = OEF8191_FROM_AFFINE;
         if (top >= OEF8191_COMB_DIGITS) { /* on to the first block of the column below */
             block = oef8191_comb_table;
             top -= OEF8191_COMB_DIGITS + OEF8191_COMB_COLUMN_STRIDE;
-            oef8191_double_times(&w->phase.group, OEF8191_COMB_COLUMN_STRIDE);
+            oef8191_double_times(s, OEF8191_COMB_COLUMN_STRIDE);
+        }
+        if (top == COMB_TOP_TOOTH) { /* this entry waits, since as the last term it cannot be exceptional */
+            block += COMB_ENTRIES;
+            top += COMB_BLOCK_DIGITS;
         }
         OEF8191_TICK();
         comb_get(w, block, top);
-        oef8191_add_affine(&w->phase.group);
+        /* Invariant: q is the sum of this column's entries, up to that of `block`. */
+        while (top + COMB_BLOCK_DIGITS < OEF8191_COMB_DIGITS) {
+            oef8191_hold(s);
+            block += COMB_ENTRIES;
+            top += COMB_BLOCK_DIGITS;
+            OEF8191_TICK();
+            comb_get(w, block, top);
+            oef8191_couple_affine(s);
+        }
+        if (left == OEF8191_COMB_TERMS)
+            oef8191_take(s, source);
+        else
+            oef8191_add(s, source);
     }
-    oef8191_normalize(&w->phase.group);
-    oef8191_from_table_form(&w->phase.group);
+    OEF8191_TICK();
+    comb_get(w, oef8191_comb_table, COMB_TOP_TOOTH);
+    oef8191_add_affine(s);
+    oef8191_normalize(s);
 }
 
 /* Needs public digits in verifier.number. Adds to p the entries of one column. Overwrites q. */
 void oef8191_comb_column_var(oef8191_workspace *w, unsigned column)
 {
-    const oef8191_affine *block = oef8191_comb_table;
-    unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
-    for (top = column + COMB_TOP_TOOTH; top < OEF8191_COMB_DIGITS; top += COMB_BLOCK_DIGITS) {
-        const uint8_t index = oef8191_signed_index(w->verifier.number, top, OEF8191_COMB_TEETH, OEF8191_COMB_TOOTH_STRIDE);
+    const oef8191_comb_entry *block = oef8191_comb_table;
+    unsigned i, top = column + COMB_TOP_TOOTH;
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
+    for (i = 0; i < OEF8191_COMB_BLOCKS; i++, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+        const uint8_t index = COMB_INDEX(w->verifier.number, top);
         oef8191_get_constant(&w->phase.group, block + index);
         oef8191_negate_if_var(&w->phase.group, OEF8191_IS_MINUS(w->verifier.number, top));
-        oef8191_add_term_var(w, OEF8191_FROM_AFFINE);
-        block += COMB_ENTRIES;
+        oef8191_add_coupled_var(w, i, OEF8191_COMB_BLOCKS);
     }
 }

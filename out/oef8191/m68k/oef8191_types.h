@@ -57,22 +57,30 @@
 #define OEF8191_SEED_HAS_Z               0
 #define OEF8191_CHUDNOVSKY               0
 #define OEF8191_NEEDS_WEIGHT             0
-#define OEF8191_PREFERS_SQUARES          1
+#define OEF8191_PREFERS_SQUARES          0
 #define OEF8191_MODIFIED                 0
+#define OEF8191_JOINS_PRODUCTS           0
 #define OEF8191_SPARES_HALF              0
 #define OEF8191_PAIRED                   0
+#define OEF8191_ADDS_WITH_Z              1
 
 /* Multiples of G */
-#define OEF8191_COMB_TEETH               7
-#define OEF8191_COMB_BLOCKS              1
-#define OEF8191_COMB_COLUMNS             25
-#define OEF8191_COMB_DIGITS              175
+#define OEF8191_COMB_TEETH               6
+#define OEF8191_COMB_BLOCKS              2
+#define OEF8191_COMB_COLUMNS             15
+#define OEF8191_COMB_DIGITS              180
+#define OEF8191_COMB_COUPLED             1
 #define OEF8191_ROOIJ_DIGITS             0
-#define OEF8191_COMB_TOOTH_STRIDE        25
+#define OEF8191_COMB_TOOTH_STRIDE        15
 #define OEF8191_COMB_COLUMN_STRIDE       1
-#define OEF8191_COMB_LAST_COLUMN         24
+#define OEF8191_COMB_LAST_COLUMN         14
 #define OEF8191_COMB_GUARDED             0
+#define OEF8191_COMB_TERM_BLOCKS         2
+#define OEF8191_COMB_TERMS               16
+#define OEF8191_COMB_ENDS_ALONE          1
+#define OEF8191_COMB_AFFINE_TERMS        1
 #define OEF8191_COMB_PAIRED              0
+#define OEF8191_COMB_NIELS               0
 
 /* Multiples of any point */
 #define OEF8191_WINDOW_TEETH             0
@@ -82,10 +90,11 @@
 #define OEF8191_LADDER_MAY_START_AT_TWO  1
 
 /* Verifying */
-#define OEF8191_KEY_TEETH                6
-#define OEF8191_KEY_BLOCKS               1
-#define OEF8191_KEY_COLUMNS              29
-#define OEF8191_KEY_DIGITS               174
+#define OEF8191_KEY_TEETH                5
+#define OEF8191_KEY_BLOCKS               2
+#define OEF8191_KEY_COLUMNS              17
+#define OEF8191_KEY_DIGITS               170
+#define OEF8191_KEY_COUPLED              1
 #define OEF8191_KEY_ENTRIES              32
 #define OEF8191_VERIFY_INTERLEAVED       1
 #define OEF8191_VERIFY_SEPARATELY        0
@@ -94,14 +103,14 @@
 #define OEF8191_DOUBLE_ADDS              0
 #define OEF8191_NAF_SHORTENS             0
 #define OEF8191_NAF_DIGITS               170
-#define OEF8191_NAF_WIDTH                4
+#define OEF8191_NAF_WIDTH                5
+#define OEF8191_ODD_WIDTH                0
 #define OEF8191_MATCH_BY_CANDIDATES      1
 #define OEF8191_BATCH                    4
 
 /* Memory */
 #define OEF8191_NUMBER_BYTES             23
 #define OEF8191_MULTIPLES                8
-#define OEF8191_INDEX_BITS               6
 
 #include "oef8191_compiler.h"
 
@@ -179,6 +188,7 @@ typedef struct {
     oef8191_point p; /* the accumulator */
     oef8191_point q; /* the addend */
     oef8191_fe t[4];
+    oef8191_fe zz, zzz; /* q.z squared and cubed */
     oef8191_word flag; /* a truth value, where the generated routines can read or write it */
 } oef8191_group;
 

@@ -43,7 +43,7 @@
 #include "p256_types.h"
 
 /* Room for a workspace, for callers in other languages and for static pools. */
-#define P256_WORKSPACE_BYTES     2728
+#define P256_WORKSPACE_BYTES     2984
 #define P256_WORKSPACE_ALIGNMENT 8
 
 /* A prepared key from `ecgen key --prepared` suits the builds that have the same number here. */

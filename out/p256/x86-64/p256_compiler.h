@@ -44,7 +44,7 @@ typedef char p256_abi_must_be_system_v[sizeof(__builtin_va_list) > sizeof(void *
 #define P256_RAM
 #define P256_ROM
 
-/* Where a generated routine's arguments after the first are passed. */
+/* Where a generated routine's arguments after the first are passed, and those of the busiest formula. */
 #define P256_ARG
 
 /* Hides what the compiler knows of a variable. If it sees that a secret has only two values, as a mask or a carry has,
@@ -96,8 +96,13 @@ typedef char p256_abi_must_be_system_v[sizeof(__builtin_va_list) > sizeof(void *
 
 /* For the code that uses x86-64's vectors; empty elsewhere. */
 #define P256_TABLE_ALIGNED __attribute__((aligned(64)))
-#define P256_UNROLL        _Pragma("GCC unroll 8")
-#define P256_INLINE        inline __attribute__((always_inline))
+#define P256_UNROLL        _Pragma("GCC unroll 16")
+#if defined(__clang__) /* which warns where an external function says `inline` and calls a static one */
+#define P256_INLINE __attribute__((always_inline))
+#else
+#define P256_INLINE inline __attribute__((always_inline))
+#endif
+#define P256_ELSE_NO_INLINE /* declares a function whose definition is P256_INLINE */
 
 /* Four of the eight ints in two of SHA-256's vectors. */
 #ifdef __clang__

@@ -247,40 +247,47 @@ int p256_sign_sha256(p256_workspace *w, uint8_t *sig, const uint8_t *priv, const
 
 /* On one chain of doublings, with tables. A point with a comb adds its columns as the chain reaches them. A point
    without one gets a table of odd multiples, and its scalar a non-adjacent form: or one for each half, where an
-   endomorphism splits it. The chain has NAF_DIGITS positions. */
+   endomorphism splits it. The chain has NAF_DIGITS positions.
+
+   Along a whole chain, a wide form has fewer digits than G's comb has entries to add. So where ROM also holds G's odd
+   multiples, the comb serves only beside a key's. */
 
 /* Their places in verifier.naf and in `multiples`. */
 #define NAF_OF_Q 0
 
-#define NAF_RADIX   (1 << P256_NAF_WIDTH)
 #define NAF_ENTRIES (1u << (P256_NAF_WIDTH - 2))
 
-#define KEY_BLOCK_ENTRIES (1u << (P256_KEY_TEETH - 1))
-#define KEY_BLOCK_DIGITS  (P256_KEY_TEETH * P256_KEY_COLUMNS)
-#define KEY_TOP_TOOTH     ((P256_KEY_TEETH - 1) * P256_KEY_COLUMNS)
+#define KEY_BLOCK_ENTRIES      (1u << (P256_KEY_TEETH - 1))
+#define KEY_BLOCK_DIGITS       (P256_KEY_TEETH * P256_KEY_COLUMNS)
+#define KEY_TOP_TOOTH          ((P256_KEY_TEETH - 1) * P256_KEY_COLUMNS)
+#define KEY_INDEX(number, top) p256_signed_index(number, top, P256_KEY_TEETH, P256_KEY_COLUMNS)
 /* With two combs, the chain starts at the highest column. */
 #define COLUMN_POSITIONS (P256_KEY_COLUMNS > P256_COMB_LAST_COLUMN ? P256_KEY_COLUMNS : P256_COMB_LAST_COLUMN + 1)
 
-/* Needs k < 2^(NAF_DIGITS - 1). Gives NAF_DIGITS digits, the lowest first, whose sum with powers of two is k. Each is
-   0, or odd and less than NAF_RADIX / 2 in size. Overwrites `number`. */
-static void recode_naf(p256_workspace *w, int8_t *naf, const p256_sc *k)
+/* Needs k < 2^(NAF_DIGITS - 1), and a width of at most 8. Gives NAF_DIGITS digits, the lowest first, whose sum with
+   powers of two is k. Each is 0, or odd and less than 2^(width - 1) in size. Overwrites `number`. */
+static void recode_naf(p256_workspace *w, int8_t *naf, const p256_sc *k, uint8_t width)
 {
-    uint8_t window; /* the next NAF_WIDTH bits, plus a carry from below: at most NAF_RADIX */
-    unsigned i;
+    unsigned i = 0, carry = 0;
     p256_sc_to_bytes(w->number, P256_NUMBER_BYTES, k);
-    window = w->number[P256_BYTE_OF_BIT(0)] & (NAF_RADIX - 1);
-    /* Invariant: k = the digits so far + 2^(i - NAF_WIDTH) window + 2^i (k >> i). */
-    for (i = P256_NAF_WIDTH; i < P256_NAF_DIGITS + P256_NAF_WIDTH; i++) {
-        int8_t digit = 0;
-        if (window & 1)
-            digit = (int8_t)((window >> (P256_NAF_WIDTH - 1)) ? window - NAF_RADIX : window);
-        *naf++ = digit;
-        window = (uint8_t)(((window - digit) >> 1) + (P256_BIT(w->number, i) << (P256_NAF_WIDTH - 1)));
+    p256_bytes_zero((uint8_t *)naf, P256_NAF_DIGITS);
+    /* Invariant: k = the digits so far + 2^i (carry + (k >> i)), and the digits from i on are 0. */
+    while (i < P256_NAF_DIGITS) {
+        if (P256_BIT(w->number, i) == carry) { /* what is left is even */
+            i++;
+        } else {
+            /* The next `width` bits lie within two bytes. With the carry they are odd, so they do not overflow. */
+            const unsigned upper = w->number[P256_BYTE_OF_BIT(i + width - 1)], lower = w->number[P256_BYTE_OF_BIT(i)];
+            const unsigned window = ((((upper << 8) | lower) >> (i & 7)) & ((1u << width) - 1)) + carry;
+            carry = window >> (width - 1);
+            naf[i] = (int8_t)((int)window - (int)(carry << width));
+            i += width;
+        }
     }
 }
 
 /* Gives the form of k in verifier.naf. Overwrites `number`. */
-#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k)
+#define recode_scalar(w, which, k) recode_naf(w, (w)->verifier.naf[which], k, P256_NAF_WIDTH)
 
 /* Needs x and y in q. Gives its odd multiples in multiples[which]. Overwrites p and q. */
 static void build_naf_table(p256_workspace *w, uint8_t which)
@@ -301,27 +308,44 @@ static void add_naf_digit(p256_workspace *w, uint8_t which, int8_t digit)
     }
 }
 
+/* Adds to p the digit times G, from the table of its odd multiples in ROM. Overwrites q. */
+static void add_odd_digit(p256_workspace *w, int8_t digit)
+{
+    if (digit) {
+        p256_get_constant(&w->phase.group, &p256_odd_table[(digit < 0 ? -digit : digit) >> 1]);
+        p256_negate_if_var(&w->phase.group, digit < 0);
+        p256_add_term_var(w, P256_FROM_AFFINE);
+    }
+}
+
 /* Needs signed digits in `number`. Adds to p the entries of one column of a key's comb. Overwrites q. */
 static void add_key_column(p256_workspace *w, const p256_affine *block, unsigned column)
 {
-    unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
-    for (top = column + KEY_TOP_TOOTH; top < P256_KEY_DIGITS; top += KEY_BLOCK_DIGITS) {
-        const uint8_t index = p256_signed_index(w->number, top, P256_KEY_TEETH, P256_KEY_COLUMNS);
+    unsigned i, top = column + KEY_TOP_TOOTH;
+    uint8_t indices[P256_KEY_BLOCKS];
+    for (i = 0; i < P256_KEY_BLOCKS; i++) {
+        indices[i] = KEY_INDEX(w->number, top + i * KEY_BLOCK_DIGITS);
+        p256_prefetch(&block[i * KEY_BLOCK_ENTRIES + indices[i]]);
+    }
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
+    for (i = 0; i < P256_KEY_BLOCKS; i++, block += KEY_BLOCK_ENTRIES, top += KEY_BLOCK_DIGITS) {
+        const uint8_t index = indices[i];
         p256_get(&w->phase.group, block + index);
         p256_negate_if_var(&w->phase.group, P256_IS_MINUS(w->number, top));
-        p256_add_term_var(w, P256_FROM_AFFINE);
-        block += KEY_BLOCK_ENTRIES;
+        p256_add_coupled_var(w, i, P256_KEY_BLOCKS);
     }
 }
 
 /* Needs what p256_interleave_var does. Gives p = infinity, and the digits of each scalar. For G's comb they are in
-   verifier.number, for a key's in `number`, and otherwise in verifier.naf, with a table in `multiples`.
-   Overwrites the phase. */
+   verifier.number, for a key's in `number`, for the table in ROM in verifier.odd_digits, and otherwise in
+   verifier.naf, with a table in `multiples`. Overwrites the phase. */
 static void start_interleaving(p256_workspace *w, const p256_prepared_key *key)
 {
     (void)key;
-    p256_recode_signs(w->verifier.number, &w->verifier.u1, P256_COMB_DIGITS);
+    if (key)
+        p256_recode_signs(w->verifier.number, &w->verifier.u1, P256_COMB_DIGITS);
+    else
+        recode_naf(w, w->verifier.odd_digits, &w->verifier.u1, P256_ODD_WIDTH);
     if (key)
         p256_recode_signs(w->number, &w->k, P256_KEY_DIGITS);
     if (!key) {
@@ -333,7 +357,7 @@ static void start_interleaving(p256_workspace *w, const p256_prepared_key *key)
 }
 
 /* Needs verifier.u1, k, and Q of order n: as its comb in `key`, or if that is null in `base`.
-   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, verifier.number and verifier.naf. */
+   Gives p = u1 * G + k * Q. Overwrites the phase, `number`, `multiples`, and the digits in `verifier`. */
 void p256_interleave_var(p256_workspace *w, const p256_prepared_key *key)
 {
     unsigned position = key ? COLUMN_POSITIONS : P256_NAF_DIGITS;
@@ -343,7 +367,7 @@ void p256_interleave_var(p256_workspace *w, const p256_prepared_key *key)
     /* Invariant: 2^last p is the part of the result that the digits and columns from `position` up give. */
     while (position--) {
         int8_t of_g, of_q = 0; /* a digit, or for a comb whether it has a column here */
-        of_g = position == comb_column;
+        of_g = key ? position == comb_column : w->verifier.odd_digits[position];
         of_q = position < P256_KEY_COLUMNS;
         if (!key)
             of_q = w->verifier.naf[NAF_OF_Q][position];
@@ -354,14 +378,17 @@ void p256_interleave_var(p256_workspace *w, const p256_prepared_key *key)
         if (last)
             p256_double_times(&w->phase.group, last - position - 1);
         last = position;
+        if (!key) {
+            add_odd_digit(w, of_g);
+            add_naf_digit(w, NAF_OF_Q, of_q);
+            continue;
+        }
         if (of_g) {
             p256_comb_column_var(w, position);
             comb_column -= P256_COMB_COLUMN_STRIDE;
         }
         if (key && of_q)
             add_key_column(w, key->table, position);
-        if (!key)
-            add_naf_digit(w, NAF_OF_Q, of_q);
     }
     p256_double_times(&w->phase.group, last);
 }

@@ -11,19 +11,13 @@
 
 #define WORD_BYTES (P256_WORD_BITS / 8u)
 
-/* Big-endian. Compilers make one load of this. */
-static inline p256_word four_bytes(const uint8_t *b)
-{
-    return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
-}
-
 /* Whether a < b, as big-endian numbers. Each difference is wider than its operands, so a borrow shows above them. */
 uint8_t p256_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length)
 {
     uint8_t borrow = 0;
     /* Invariant: `borrow` tells whether a < b in the bytes from `length` on. */
     for (; length >= 4; length -= 4) {
-        uint64_t difference = four_bytes(a + length - 4) - four_bytes(b + length - 4) - borrow;
+        uint64_t difference = p256_four_bytes(a + length - 4) - p256_four_bytes(b + length - 4) - borrow;
         P256_HIDE(uint64_t, difference);
         borrow = (uint8_t)p256_hidden((unsigned)(difference >> 63));
     }
@@ -39,7 +33,7 @@ uint8_t p256_bytes_any(const uint8_t *a, unsigned length)
     uint64_t wide = 0;
     /* Invariant: `wide` is below 2^32, and is 0 just if the bytes from `length` on are. */
     for (; length >= 4; length -= 4)
-        wide |= four_bytes(a + length - 4);
+        wide |= p256_four_bytes(a + length - 4);
     wide = 0 - wide;
     P256_HIDE(uint64_t, wide);
     bits = (uint8_t)p256_hidden((unsigned)(wide >> 63));
@@ -61,10 +55,14 @@ uint8_t p256_bytes_differ(const uint8_t *a, const uint8_t *b, unsigned length)
     return bits;
 }
 
+typedef uint64_t __attribute__((may_alias, aligned(1))) eight_bytes;
+
 /* Copies from the first byte to the last, so `to` must not start inside `from`. */
 void p256_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length)
 {
     volatile uint8_t *out = to;
+    for (; length >= sizeof(eight_bytes); length -= 8, out += 8, from += 8)
+        *(volatile eight_bytes *)out = *(const eight_bytes *)from;
     while (length--)
         *out++ = *from++;
 }
@@ -73,6 +71,8 @@ void p256_bytes_copy(uint8_t *to, const uint8_t *from, unsigned length)
 void p256_bytes_zero(uint8_t *bytes, size_t length)
 {
     volatile uint8_t *out = bytes;
+    for (; length >= sizeof(eight_bytes); length -= 8, out += 8)
+        *(volatile eight_bytes *)out = 0;
     while (length--)
         *out++ = 0;
 }
@@ -89,13 +89,9 @@ void p256_words_from_bytes(p256_word *words, unsigned count, const uint8_t *byte
 {
     unsigned left;
     p256_word word = 0;
-    /* Invariant: the words before `words` hold the bytes from `length` on. Compilers make one load of each. */
-    for (; count && length >= 8; count--, length -= 8) {
-        const uint8_t *b = bytes + length - 8;
-        *(volatile p256_word *)words++ =
-            ((p256_word)b[0] << 56) | ((p256_word)b[1] << 48) | ((p256_word)b[2] << 40) | ((p256_word)b[3] << 32) |
-            ((p256_word)b[4] << 24) | ((p256_word)b[5] << 16) | ((p256_word)b[6] << 8) | b[7];
-    }
+    /* Invariant: the words before `words` hold the bytes from `length` on. */
+    for (; count && length >= 8; count--, length -= 8)
+        *(volatile p256_word *)words++ = p256_eight_bytes(bytes + length - 8);
     left = count * WORD_BYTES;
     /* Invariant: `word` ends in the bytes above the lowest `left`, and the words that lie wholly there are final. */
     while (left--) {
@@ -136,6 +132,12 @@ void p256_wipe(void *object, size_t size)
 {
     volatile wipe_unit *next = object;
     /* Invariant: only the `size` bytes from `next` on are left. */
+    for (; size >= 4 * sizeof(wipe_unit); size -= 4 * sizeof(wipe_unit), next += 4) {
+        next[0] = 0;
+        next[1] = 0;
+        next[2] = 0;
+        next[3] = 0;
+    }
     for (; size >= sizeof(wipe_unit); size -= sizeof(wipe_unit))
         *next++ = 0;
     while (size--)
@@ -274,7 +276,15 @@ void p256_number_adjust(uint8_t *number, uint8_t negate, uint8_t add)
     flip = (uint8_t)(0u - negate);
     keep = (uint8_t)(0u - add);
     carry = negate; /* -number = ~number + 1 */
-    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum is at most 255 + 255 + 1. */
+    /* Invariant: the bytes from i on are the result's, and `carry` is 0 or 1, since a sum has two terms and a carry. */
+    for (; i >= 4; i -= 4) {
+        const uint32_t flips = 0u - negate, keeps = 0u - add;
+        uint64_t sum =
+            (p256_four_bytes(number + i - 4) ^ flips) + (p256_four_bytes(p256_order + i - 4) & keeps) + carry;
+        P256_HIDE(uint64_t, sum);
+        p256_put_four_bytes(number + i - 4, (uint32_t)sum);
+        carry = (uint8_t)(sum >> 32);
+    }
     while (i--) {
         unsigned sum = (unsigned)(uint8_t)(number[i] ^ flip) + (uint8_t)(p256_order[i] & keep) + carry;
         P256_HIDE(unsigned, sum);
@@ -286,18 +296,20 @@ void p256_number_adjust(uint8_t *number, uint8_t negate, uint8_t add)
 /* The generated programs: routines that are made of calls of kernels. */
 
 /*
- * r = 1 / a, and 0 for 0, by 10 batches of 62 division steps
+ * r = 1 / a, and 0 for 0, by 10 batches of 60 division steps
  * Elements, in and out, hold value * 2^256 mod p, below p.
  */
 P256_NO_INLINE void p256_fe_inv(p256_fe *r, const p256_fe *a)
 {
     p256_word state[23];
     p256_fe_divsteps_start(state, a);
-    for (uint_fast8_t i = 0; i < 10; i++) {
-        p256_fe_divsteps(state);
+    p256_fe_divsteps(state);
+    p256_fe_divsteps_fg(state);
+    for (uint_fast8_t i = 0; i < 9; i++) {
+        p256_fe_divsteps_de_next(state);
         p256_fe_divsteps_fg(state);
-        p256_fe_divsteps_de(state);
     }
+    p256_fe_divsteps_de(state);
     p256_fe_divsteps_finish(r, state);
 }
 
@@ -344,17 +356,19 @@ P256_NO_INLINE void p256_fe_power_root(p256_fe *r, const p256_fe *a)
 }
 
 /*
- * r = 1 / a, and 0 for 0, by 10 batches of 62 division steps
+ * r = 1 / a, and 0 for 0, by 10 batches of 60 division steps
  * Elements, in and out, hold value * 2^256 mod n, below n.
  */
 P256_NO_INLINE void p256_sc_inv(p256_sc *r, const p256_sc *a)
 {
     p256_word state[23];
     p256_sc_divsteps_start(state, a);
-    for (uint_fast8_t i = 0; i < 10; i++) {
-        p256_sc_divsteps(state);
+    p256_sc_divsteps(state);
+    p256_sc_divsteps_fg(state);
+    for (uint_fast8_t i = 0; i < 9; i++) {
+        p256_sc_divsteps_de_next(state);
         p256_sc_divsteps_fg(state);
-        p256_sc_divsteps_de(state);
     }
+    p256_sc_divsteps_de(state);
     p256_sc_divsteps_finish(r, state);
 }

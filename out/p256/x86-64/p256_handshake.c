@@ -286,7 +286,43 @@ uint8_t p256_decrypt(p256_cipher *cipher, const uint8_t *hash, uint8_t *out, con
     return !forged;
 }
 
-/* The handshake, its certificates, and the records that follow it. */
+/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
+
+#define SIGNED_BYTES (1 + P256_IDENTITY_BYTES + P256_TIME_BYTES)
+
+/* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,
+   which is what ties a certificate to the key in use. */
+void p256_certificate_digest(p256_workspace *w, uint8_t *digest, const uint8_t *certificate, const uint8_t *x)
+{
+    p256_sha256_init(&w->phase.sha256.hash);
+    p256_sha256_absorb(&w->phase.sha256.hash, p256_certificate_domain, P256_DOMAIN_BYTES);
+    p256_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
+    p256_sha256_absorb(&w->phase.sha256.hash, x, P256_FIELD_BYTES);
+    p256_sha256_absorb(&w->phase.sha256.hash, certificate + 1, P256_IDENTITY_BYTES + P256_TIME_BYTES);
+    p256_sha256_close(&w->phase.sha256.hash, digest);
+}
+
+int p256_certify(p256_workspace *w, uint8_t *certificate, const uint8_t *authority_priv, const uint8_t *pub, int role,
+                 const uint8_t *identity, const uint8_t *expiry)
+{
+    uint8_t fields[SIGNED_BYTES], digest[32];
+    int status;
+    if (role != P256_USER && role != P256_SERVER)
+        return P256_ERROR_ROLE;
+    status = p256_check_public_key(w, pub, P256_PUBLIC_KEY_BYTES);
+    if (status)
+        return status;
+    fields[0] = (uint8_t)role;
+    p256_bytes_copy(fields + 1, identity, P256_IDENTITY_BYTES);
+    p256_bytes_copy(fields + 1 + P256_IDENTITY_BYTES, expiry, P256_TIME_BYTES);
+    p256_certificate_digest(w, digest, fields, pub + 1);
+    status = p256_sign(w, certificate + SIGNED_BYTES, authority_priv, digest, sizeof digest);
+    if (!status)
+        p256_bytes_copy(certificate, fields, SIGNED_BYTES);
+    return status;
+}
+
+/* The handshake. */
 
 /* The symmetric state of the Noise Protocol Framework, revision 34, with SHA-256 and ChaCha20-Poly1305.
    In this file, a function that is given the workspace may overwrite all of it, and hands on no value there. */
@@ -337,42 +373,6 @@ static int decrypt_and_hash(p256_workspace *w, p256_handshake *h, uint8_t *out, 
     P256_DECLASSIFY(out, length); /* a public key or a certificate */
     mix_hash(w, h, in, length + P256_TAG_BYTES);
     return P256_OK;
-}
-
-/* A certificate is a role, an identity, an expiry, and the authority's signature over those and a key. */
-
-#define SIGNED_BYTES (1 + P256_IDENTITY_BYTES + P256_TIME_BYTES)
-
-/* Writes what the authority signs, for the key with this x. The digest is never sent: the receiver recomputes it,
-   which is what ties a certificate to the key in use. */
-void p256_certificate_digest(p256_workspace *w, uint8_t *digest, const uint8_t *certificate, const uint8_t *x)
-{
-    p256_sha256_init(&w->phase.sha256.hash);
-    p256_sha256_absorb(&w->phase.sha256.hash, p256_certificate_domain, P256_DOMAIN_BYTES);
-    p256_sha256_absorb(&w->phase.sha256.hash, certificate, 1);
-    p256_sha256_absorb(&w->phase.sha256.hash, x, P256_FIELD_BYTES);
-    p256_sha256_absorb(&w->phase.sha256.hash, certificate + 1, P256_IDENTITY_BYTES + P256_TIME_BYTES);
-    p256_sha256_close(&w->phase.sha256.hash, digest);
-}
-
-int p256_certify(p256_workspace *w, uint8_t *certificate, const uint8_t *authority_priv, const uint8_t *pub, int role,
-                 const uint8_t *identity, const uint8_t *expiry)
-{
-    uint8_t fields[SIGNED_BYTES], digest[32];
-    int status;
-    if (role != P256_USER && role != P256_SERVER)
-        return P256_ERROR_ROLE;
-    status = p256_check_public_key(w, pub, P256_PUBLIC_KEY_BYTES);
-    if (status)
-        return status;
-    fields[0] = (uint8_t)role;
-    p256_bytes_copy(fields + 1, identity, P256_IDENTITY_BYTES);
-    p256_bytes_copy(fields + 1 + P256_IDENTITY_BYTES, expiry, P256_TIME_BYTES);
-    p256_certificate_digest(w, digest, fields, pub + 1);
-    status = p256_sign(w, certificate + SIGNED_BYTES, authority_priv, digest, sizeof digest);
-    if (!status)
-        p256_bytes_copy(certificate, fields, SIGNED_BYTES);
-    return status;
 }
 
 /* Needs the key that the peer used in h->peer_static. Opens the peer's sealed certificate, and checks it against that.

@@ -34,28 +34,79 @@ typedef unsigned sha_unsigned_vector __attribute__((vector_size(16)));
 #define ADD_VECTORS(a, b) ((sha_vector)((sha_unsigned_vector)(a) + (sha_unsigned_vector)(b)))
 
 /* By the SHA extensions. Built-in functions keep it free of the C library's headers. */
-__attribute__((target("sha,sse4.1"))) static void compress_by_extensions(p256_sha256_state *state)
+#define WITH_EXTENSIONS __attribute__((target("sha,sse4.1")))
+
+/* After 4i rounds: the standard's a to h, and the next 16 of W(t). */
+typedef struct {
+    sha_vector abef, cdgh, w0, w1, w2, w3;
+} sha_stream;
+
+WITH_EXTENSIONS static P256_INLINE void start_stream(sha_stream *s, const p256_sha256_state *state)
+{
+    const sha_vector *chain = (const sha_vector *)state->chain, *block = (const sha_vector *)state->block;
+    s->abef = P256_SHUFFLE(chain[0], chain[1], 5, 4, 1, 0);
+    s->cdgh = P256_SHUFFLE(chain[0], chain[1], 7, 6, 3, 2);
+    s->w0 = block[0];
+    s->w1 = block[1];
+    s->w2 = block[2];
+    s->w3 = block[3];
+}
+
+WITH_EXTENSIONS static P256_INLINE void four_rounds(sha_stream *s, unsigned i)
+{
+    const sha_vector keyed = ADD_VECTORS(s->w0, ((const sha_vector *)p256_sha256_constants)[i]);
+    const sha_vector next =
+        ADD_VECTORS(__builtin_ia32_sha256msg1(s->w0, s->w1), P256_SHUFFLE(s->w2, s->w3, 1, 2, 3, 4));
+    s->cdgh = __builtin_ia32_sha256rnds2(s->cdgh, s->abef, keyed);
+    s->abef = __builtin_ia32_sha256rnds2(s->abef, s->cdgh, P256_SHUFFLE(keyed, keyed, 2, 3, 0, 1));
+    s->w0 = s->w1;
+    s->w1 = s->w2;
+    s->w2 = s->w3;
+    s->w3 = __builtin_ia32_sha256msg2(next, s->w3);
+}
+
+WITH_EXTENSIONS static P256_INLINE void finish_stream(const sha_stream *s, p256_sha256_state *state)
 {
     sha_vector *chain = (sha_vector *)state->chain;
-    const sha_vector *block = (const sha_vector *)state->block, *constants = (const sha_vector *)p256_sha256_constants;
-    sha_vector abef = P256_SHUFFLE(chain[0], chain[1], 5, 4, 1, 0),
-               cdgh = P256_SHUFFLE(chain[0], chain[1], 7, 6, 3, 2);
-    sha_vector w0 = block[0], w1 = block[1], w2 = block[2], w3 = block[3];
+    chain[0] = ADD_VECTORS(chain[0], P256_SHUFFLE(s->abef, s->cdgh, 3, 2, 7, 6));
+    chain[1] = ADD_VECTORS(chain[1], P256_SHUFFLE(s->abef, s->cdgh, 1, 0, 5, 4));
+}
+
+WITH_EXTENSIONS static void compress_by_extensions(p256_sha256_state *state)
+{
+    sha_stream stream;
     unsigned i;
-    /* Invariant: abef and cdgh are the standard's after 4i rounds, and w0 to w3 are the next 16 of W(t). */
+    start_stream(&stream, state);
+#pragma GCC unroll 16
+    for (i = 0; i < 16; i++)
+        four_rounds(&stream, i);
+    finish_stream(&stream, state);
+}
+
+/* Each round waits for the last, so a second block fits in the gaps. */
+WITH_EXTENSIONS static void compress_two_by_extensions(p256_sha256_state *first, p256_sha256_state *second)
+{
+    sha_stream one, other;
+    unsigned i;
+    start_stream(&one, first);
+    start_stream(&other, second);
 #pragma GCC unroll 16
     for (i = 0; i < 16; i++) {
-        sha_vector keyed = ADD_VECTORS(w0, constants[i]);
-        sha_vector next = ADD_VECTORS(__builtin_ia32_sha256msg1(w0, w1), P256_SHUFFLE(w2, w3, 1, 2, 3, 4));
-        cdgh = __builtin_ia32_sha256rnds2(cdgh, abef, keyed);
-        abef = __builtin_ia32_sha256rnds2(abef, cdgh, P256_SHUFFLE(keyed, keyed, 2, 3, 0, 1));
-        w0 = w1;
-        w1 = w2;
-        w2 = w3;
-        w3 = __builtin_ia32_sha256msg2(next, w3);
+        four_rounds(&one, i);
+        four_rounds(&other, i);
     }
-    chain[0] = ADD_VECTORS(chain[0], P256_SHUFFLE(abef, cdgh, 3, 2, 7, 6));
-    chain[1] = ADD_VECTORS(chain[1], P256_SHUFFLE(abef, cdgh, 1, 0, 5, 4));
+    finish_stream(&one, first);
+    finish_stream(&other, second);
+}
+
+void p256_sha256_compress_two(p256_sha256_state *first, p256_sha256_state *second)
+{
+    if (p256_cpu_features() & CPU_SHA) {
+        compress_two_by_extensions(first, second);
+    } else {
+        p256_sha256_compress(first);
+        p256_sha256_compress(second);
+    }
 }
 
 void p256_sha256_compress(p256_sha256_state *state)
@@ -113,17 +164,29 @@ void p256_sha256_compress(p256_sha256_state *state)
 
 /* Buffering and padding. The block is held as 32-bit words, so byte order plays no part. */
 
+/* Chains and padded keys move in these. Rounds that load vectors would stall on words that are just stored. */
+typedef uint32_t sha256_unit __attribute__((vector_size(16), aligned(4), may_alias));
+#define SHA256_IN_EACH_WORD(word) {word, word, word, word}
+#define SHA256_CHAIN_UNITS (4 * P256_SHA256_CHAIN_WORDS / sizeof(sha256_unit))
+
 void p256_sha256_init(p256_sha256_state *state)
 {
+    const sha256_unit *initial = (const sha256_unit *)p256_sha256_initial;
     uint8_t i;
-    for (i = 0; i < P256_SHA256_CHAIN_WORDS; i++)
-        ((volatile uint32_t *)state->chain)[i] = p256_sha256_initial[i];
+    P256_UNROLL
+    for (i = 0; i < SHA256_CHAIN_UNITS; i++)
+        ((volatile sha256_unit *)state->chain)[i] = initial[i];
     state->pending = 0;
     state->bytes_low = 0;
     state->bytes_high = 0;
 }
 
 #define SHA256_WORD_AT(b) (((uint32_t)(b)[0] << 24) | ((uint32_t)(b)[1] << 16) | ((uint32_t)(b)[2] << 8) | (b)[3])
+
+typedef uint32_t sha256_bytes __attribute__((vector_size(16), aligned(1), may_alias));
+
+/* From big-endian words to the machine's, or back. */
+#define SHA256_TURNED(v) (((v) << 24) | (((v) & 0xff00) << 8) | (((v) >> 8) & 0xff00) | ((v) >> 24))
 
 /* Four words a turn: beside quick rounds, a loop's own instructions would be a tenth of the hash. */
 static void sha256_take_block(uint32_t *block, const uint8_t *message)
@@ -152,8 +215,16 @@ static uint8_t sha256_fill(p256_sha256_state *state, const uint8_t *message, siz
         return count;
     }
     /* Invariant of what follows: the block holds `used` bytes, of which the last i are from this message. */
-    for (; !(used & 3) && i + 4 <= count; i += 4, used += 4, message += 4)
-        state->block[used >> 2] = SHA256_WORD_AT(message);
+    for (; !(used & 15) && i + 16 <= count; i += 16, used += 16, message += 16) {
+        const sha256_unit next = *(const sha256_bytes *)message;
+        ((sha256_unit *)state->block)[used >> 4] = SHA256_TURNED(next);
+    }
+    for (; i + 4 <= count; i += 4, used += 4, message += 4) {
+        const uint32_t next = SHA256_WORD_AT(message);
+        const unsigned pending_bits = 8 * (used & 3u);
+        state->block[used >> 2] = ((word << 1) << (31 - pending_bits)) | (next >> pending_bits);
+        word = next;
+    }
     for (; i < count; i++, used++) {
         word = (word << 8) | *message++;
         state->block[used >> 2] = word;
@@ -200,9 +271,29 @@ static void sha256_append_length(p256_sha256_state *state)
     state->block[P256_SHA256_BLOCK_WORDS - 1] = state->bytes_low << 3;
 }
 
+/* Needs a block that is half full, as HMAC's are with a digest. Gives it its padding and the length, by vectors. */
+static void sha256_pad_half(p256_sha256_state *state)
+{
+    volatile sha256_unit *units = (sha256_unit *)state->block;
+    const sha256_unit mark = {0x80000000, 0, 0, 0}, zeros = {0};
+    const sha256_unit length = {0, 0, (state->bytes_high << 3) | (state->bytes_low >> 29), state->bytes_low << 3};
+    uint8_t i = P256_SHA256_BLOCK_WORDS / 8;
+    units[i++] = mark;
+    while (i < P256_SHA256_BLOCK_WORDS / 4 - 1)
+        units[i++] = zeros;
+    units[i] = length;
+}
+
 void p256_sha256_pad(p256_sha256_state *state)
 {
-    uint8_t taken = sha256_mark_end(state);
+    uint8_t taken;
+    if ((state->bytes_low & (P256_SHA256_BLOCK_BYTES - 1)) == P256_SHA256_BLOCK_BYTES / 2) {
+        P256_TICK();
+        sha256_pad_half(state);
+        p256_sha256_compress(state);
+        return;
+    }
+    taken = sha256_mark_end(state);
     P256_TICK();
     sha256_zero_rest(state->block, taken);
     /* The length's field is the last eighth of a block. */
@@ -217,13 +308,9 @@ void p256_sha256_pad(p256_sha256_state *state)
 void p256_sha256_output(const p256_sha256_state *state, uint8_t *digest)
 {
     uint8_t i;
-    for (i = 0; i < P256_SHA256_BYTES / 4; i++) {
-        uint32_t word = state->chain[i];
-        P256_HIDE(uint32_t, word); /* or gcc vectorises this loop, in a frame larger than the stack's wipe */
-        *digest++ = (uint8_t)(word >> 24);
-        *digest++ = (uint8_t)(word >> 16);
-        *digest++ = (uint8_t)(word >> 8);
-        *digest++ = (uint8_t)word;
+    for (i = 0; i < P256_SHA256_BYTES / 16; i++) {
+        const sha256_unit words = ((const sha256_unit *)state->chain)[i];
+        ((sha256_bytes *)digest)[i] = SHA256_TURNED(words);
     }
 }
 
@@ -291,38 +378,39 @@ void p256_sha256_close_keyed(p256_sha256_state *hash, const uint8_t *key, uint8_
 
 /* HMAC-SHA-256 that hashes each padded key once, which halves the work on short messages. */
 
-static void sha256_copy_chain(volatile uint32_t *to, const uint32_t *from)
+static void sha256_copy_chain(uint32_t *to, const uint32_t *from)
 {
     uint8_t i;
-    for (i = 0; i < P256_SHA256_CHAIN_WORDS; i++)
-        to[i] = from[i];
+    P256_UNROLL
+    for (i = 0; i < SHA256_CHAIN_UNITS; i++)
+        ((volatile sha256_unit *)to)[i] = ((const sha256_unit *)from)[i];
 }
 
-/* The key is as long as a digest. The chain is half a block, and no shorter than that. */
-static void sha256_pad_key(volatile uint32_t *block, const uint32_t *key, uint32_t pad)
+/* The key is as long as a digest. */
+static void sha256_pad_key(uint32_t *block, const uint32_t *key, uint32_t pad)
 {
+    volatile sha256_unit *units = (sha256_unit *)block;
+    const sha256_unit pads = SHA256_IN_EACH_WORD(pad);
     uint8_t i;
-    for (i = 0; i < P256_SHA256_CHAIN_WORDS; i++) {
-        block[i] = i < P256_SHA256_BYTES / 4 ? key[i] ^ pad : pad;
-        block[i + P256_SHA256_CHAIN_WORDS] = pad;
-    }
+    P256_UNROLL
+    for (i = 0; i < P256_SHA256_BYTES / sizeof pads; i++)
+        units[i] = ((const sha256_unit *)key)[i] ^ pads;
+    P256_UNROLL
+    for (; i < P256_SHA256_BLOCK_BYTES / sizeof pads; i++)
+        units[i] = pads;
 }
 
-/* Replaces a key with the chain after its padded block. */
-static void sha256_absorb_key(p256_sha256_state *hash, uint32_t *key, uint32_t pad)
-{
-    p256_sha256_init(hash);
-    sha256_pad_key(hash->block, key, pad);
-    p256_sha256_compress(hash);
-    sha256_copy_chain(key, hash->chain);
-}
-
+/* Its callers leave the stack, and these two states there, to p256_finish. */
 static void sha256_take_key(p256_sha256_mac *mac, const uint32_t *key)
 {
-    sha256_copy_chain(mac->inner, key);
-    sha256_copy_chain(mac->outer, key);
-    sha256_absorb_key(&mac->hash, mac->inner, P256_INNER_PAD * UINT32_C(0x01010101));
-    sha256_absorb_key(&mac->hash, mac->outer, P256_OUTER_PAD * UINT32_C(0x01010101));
+    p256_sha256_state inner, outer;
+    p256_sha256_init(&inner);
+    p256_sha256_init(&outer);
+    sha256_pad_key(inner.block, key, P256_INNER_PAD * UINT32_C(0x01010101));
+    sha256_pad_key(outer.block, key, P256_OUTER_PAD * UINT32_C(0x01010101));
+    p256_sha256_compress_two(&inner, &outer);
+    sha256_copy_chain(mac->inner, inner.chain);
+    sha256_copy_chain(mac->outer, outer.chain);
 }
 
 /* Leaves the tag in the chain. Padding overwrites whatever of the inner chain is no part of its digest. */

@@ -26,13 +26,16 @@ void p256_fe_copy(p256_fe *r, const p256_fe *a);
 /* x = the integer of a, below p */
 void p256_fe_decode(p256_word *x, const p256_fe *a);
 
-/* u, v, q, r = the matrix of the next 62 steps, each plus 2^62 */
+/* u, v, q, r = the matrix of the next 60 steps, each plus 2^60 */
 void p256_fe_divsteps(p256_word *state);
 
 /* d, e = (ud + ve) / 2^64, (qd + re) / 2^64, both reduced */
 void p256_fe_divsteps_de(p256_word *state);
 
-/* f, g = (uf + vg) / 2^62, (qf + rg) / 2^62 */
+/* The work of divsteps_de, and then that of divsteps */
+void p256_fe_divsteps_de_next(p256_word *state);
+
+/* f, g = (uf + vg) / 2^60, (qf + rg) / 2^60 */
 void p256_fe_divsteps_fg(p256_word *state);
 
 /* r = d if f is positive, else -d */
@@ -49,6 +52,12 @@ void p256_fe_half(p256_fe *r, const p256_fe *a);
 
 /* *flag = 1 if a is zero, else 0 */
 void p256_fe_is_zero(p256_word *flag, const p256_fe *a);
+
+/* r = a * b - r * c */
+void p256_fe_mul_less_mul(p256_fe *r, const p256_fe *a, const p256_fe *b, const p256_fe *c);
+
+/* r = a * b - c^2 */
+void p256_fe_mul_less_sqr(p256_fe *r, const p256_fe *a, const p256_fe *b, const p256_fe *c);
 
 /* r = -a */
 void p256_fe_neg(p256_fe *r, const p256_fe *a);
@@ -68,13 +77,16 @@ void p256_sc_add(p256_sc *r, const p256_sc *a, const p256_sc *b);
 /* r = a */
 void p256_sc_copy(p256_sc *r, const p256_sc *a);
 
-/* u, v, q, r = the matrix of the next 62 steps, each plus 2^62 */
+/* u, v, q, r = the matrix of the next 60 steps, each plus 2^60 */
 void p256_sc_divsteps(p256_word *state);
 
 /* d, e = (ud + ve) / 2^64, (qd + re) / 2^64, both reduced */
 void p256_sc_divsteps_de(p256_word *state);
 
-/* f, g = (uf + vg) / 2^62, (qf + rg) / 2^62 */
+/* The work of divsteps_de, and then that of divsteps */
+void p256_sc_divsteps_de_next(p256_word *state);
+
+/* f, g = (uf + vg) / 2^60, (qf + rg) / 2^60 */
 void p256_sc_divsteps_fg(p256_word *state);
 
 /* r = d if f is positive, else -d */
@@ -83,7 +95,7 @@ void p256_sc_divsteps_finish(p256_sc *r, const p256_word *state);
 /* zeta = -1, f = the modulus, g = a, d = 0; f and g plus 2^256 */
 void p256_sc_divsteps_start(p256_word *state, const p256_sc *a);
 
-/* r = 1 / a, and 0 for 0, by 10 batches of 62 division steps */
+/* r = 1 / a, and 0 for 0, by 10 batches of 60 division steps */
 void p256_sc_inv(p256_sc *r, const p256_sc *a);
 
 /* r = a * b, whatever the words of b are */
@@ -114,6 +126,7 @@ extern const uint8_t p256_known_signature[64];
 extern const uint8_t p256_known_wrong[32];
 extern const uint8_t p256_known_secret[32];
 extern const p256_affine p256_comb_table[1216];
+extern const p256_affine p256_odd_table[64];
 
 /* P256_HIDE for an expression. */
 static inline unsigned p256_hidden(unsigned value)
@@ -126,6 +139,24 @@ static inline unsigned p256_hidden(unsigned value)
 #define p256_is_nonzero(byte) ((uint8_t)p256_hidden(p256_hidden((unsigned)(uint8_t)(byte) + 0xffu) >> 8))
 
 /* Bytes. */
+
+/* Big-endian. Compilers make one load of this, and one store of the next. */
+static inline p256_word p256_four_bytes(const uint8_t *b)
+{
+    return ((uint32_t)b[0] << 24) | ((uint32_t)b[1] << 16) | ((uint32_t)b[2] << 8) | b[3];
+}
+
+static inline void p256_put_four_bytes(uint8_t *b, uint32_t x)
+{
+    b[0] = (uint8_t)(x >> 24), b[1] = (uint8_t)(x >> 16), b[2] = (uint8_t)(x >> 8), b[3] = (uint8_t)x;
+}
+
+/* Big-endian. Compilers make one load of this. */
+static inline uint64_t p256_eight_bytes(const uint8_t *b)
+{
+    return ((uint64_t)b[0] << 56) | ((uint64_t)b[1] << 48) | ((uint64_t)b[2] << 40) | ((uint64_t)b[3] << 32) |
+           ((uint64_t)b[4] << 24) | ((uint64_t)b[5] << 16) | ((uint64_t)b[6] << 8) | b[7];
+}
 
 P256_NO_INLINE uint8_t p256_bytes_less(const uint8_t *a, const uint8_t *b, unsigned length);
 P256_NO_INLINE uint8_t p256_bytes_any(const uint8_t *a, unsigned length);
@@ -167,6 +198,7 @@ static inline int p256_no_tail_call(int result)
 /* A compression function folds the block into the chain, and may destroy the block. */
 extern const uint32_t p256_sha256_constants[64];
 P256_NO_INLINE void p256_sha256_compress(p256_sha256_state *state);
+P256_NO_INLINE void p256_sha256_compress_two(p256_sha256_state *first, p256_sha256_state *second);
 
 /* absorb and close are update and final, but they leave the stack to the caller's p256_finish. */
 extern const uint32_t p256_sha256_initial[P256_SHA256_CHAIN_WORDS];
@@ -246,6 +278,13 @@ P256_NO_INLINE void p256_add_chudnovsky(p256_group *s);
    Where p.z = 0, t[1] is not 0 just if p was -q, and otherwise t[0] = 0 just if p was q. */
 P256_NO_INLINE void p256_double_add_affine(p256_group *s);
 P256_NO_INLINE void p256_double_add_chudnovsky(p256_group *s);
+/* Needs x and y in q, and those of a point with another x in zz and zzz. Gives q = their sum, with its own z, zz and
+   zzz. */
+P256_NO_INLINE void p256_couple(p256_group *s);
+/* Needs a finite p, and x and y in q. Gives q.x and q.y for the same point over p.z. */
+P256_NO_INLINE void p256_share_z(p256_group *s);
+/* Needs a finite p, and q.x and q.y over p.z, with another x. Gives p over a new z, and q = p + q over that. */
+P256_NO_INLINE void p256_add_co_z(p256_group *s);
 /* Gives zz = q.z^2 and zzz = q.z^3. */
 void p256_powers_of_z(p256_group *s);
 /* Needs q in table form. Gives t[0] = the q.y of -q. */
@@ -266,7 +305,6 @@ void p256_batch_split(p256_group *s);
 
 /* Table form is plain x and y. */
 #define p256_to_table_form(s)   ((void)0)
-#define p256_from_table_form(s) ((void)0)
 
 /* A table is made at run time from seed form, which is table form. */
 #define p256_to_seed_form p256_to_table_form
@@ -292,10 +330,11 @@ void p256_ladder_negate(p256_group *s);
 
 /* Operations made of the formulas. */
 
-/* A `source` says where q came from, and so whether it has a z: table form, seed form, or a finished table's entry. */
+/* A `source` says where q came from, and so whether it has a z: table form, seed form, a finished table's entry,
+   or the sum of two entries of a comb. */
 #define P256_FROM_AFFINE    0
-#define P256_FROM_SEED      P256_SEED_HAS_Z
 #define P256_FROM_MULTIPLES P256_CHUDNOVSKY
+#define P256_FROM_COUPLE    1
 
 /* As p256_add_affine, for q in the form of its `source`. */
 #define p256_add(s, source) ((source) ? p256_add_chudnovsky(s) : p256_add_affine(s))
@@ -303,11 +342,22 @@ void p256_ladder_negate(p256_group *s);
 /* Adds q to the sum of a verification, which may owe a doubling first. */
 P256_NO_INLINE void p256_add_term_var(p256_workspace *w, uint8_t source);
 
+/* Needs x and y in q. Gives them in zz and zzz, where they wait for p256_couple. */
+#define p256_hold(s) (p256_fe_copy(&(s)->zz, &(s)->q.x), p256_fe_copy(&(s)->zzz, &(s)->q.y))
+
 /* Needs a finite p. Gives p.x and p.y in table form. */
 #define p256_normalize(s) (P256_TICK(), p256_divide_by_z(s))
 
+/* As p256_fe_copy, from a table's entry to a register. */
+void p256_fe_fetch(p256_fe *to, const p256_fe *from);
+
 /* As p256_get, from ROM. */
 #define p256_get_constant p256_get
+
+typedef p256_affine p256_comb_entry;
+
+/* Has the cache fetch an entry at a public address, so that all those of a column arrive together. */
+#define p256_prefetch(entry) (__builtin_prefetch(entry), __builtin_prefetch((const char *)((entry) + 1) - 1))
 
 /* Whether a signed digit of a recoded number is -1. */
 #define P256_IS_MINUS(number, digit) ((uint8_t)(P256_SECRET_BIT(number, (digit) + 1) ^ 1))
@@ -323,17 +373,15 @@ P256_NO_INLINE void p256_negate_if_var(p256_group *s, uint8_t negative);
 P256_NO_INLINE void p256_double_times(p256_group *s, unsigned count);
 P256_NO_INLINE void p256_add_guarded(p256_group *s, uint8_t source);
 P256_NO_INLINE void p256_add_var(p256_group *s, uint8_t source);
+P256_NO_INLINE void p256_add_coupled_var(p256_workspace *w, unsigned i, unsigned count);
 
 P256_NO_INLINE void p256_recode_signs(uint8_t *number, const p256_sc *k, unsigned count);
-P256_NO_INLINE uint8_t p256_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride);
-P256_NO_INLINE void p256_scan(p256_fe *x, p256_fe *y, const p256_affine *table, unsigned count, uint8_t index);
+uint8_t p256_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride);
+void p256_scan(p256_fe *x, p256_fe *y, const p256_affine *table, unsigned count, uint8_t index);
 
 P256_NO_INLINE void p256_multiples_load(p256_group *s, const p256_multiples *table, uint8_t i);
 P256_NO_INLINE void p256_multiples_store(const p256_group *s, p256_multiples *table, uint8_t i);
-P256_NO_INLINE void p256_multiples_start(p256_group *s, p256_multiples *table);
-P256_NO_INLINE void p256_multiples_seed(p256_group *s, const p256_multiples *table);
 #define p256_multiple_negate_if p256_negate_if
-P256_NO_INLINE void p256_multiples_offset(p256_group *s, p256_multiples *table, uint8_t to, uint8_t negative);
 P256_NO_INLINE void p256_multiples_normalize(p256_group *s, p256_multiples *table, uint8_t count);
 P256_NO_INLINE void p256_multiples_finish(p256_group *s, p256_multiples *table, uint8_t count);
 P256_NO_INLINE void p256_odd_multiples(p256_group *s, p256_multiples *table, uint8_t count);
@@ -355,7 +403,9 @@ void p256_double_add_chudnovsky_adx(p256_group *s);
 void p256_double_adx(p256_group *s);
 void p256_add_affine_adx(p256_group *s);
 void p256_add_chudnovsky_adx(p256_group *s);
+void p256_add_co_z_adx(p256_group *s);
 void p256_ladder_rung_adx(p256_group *s);
+void p256_couple_adx(p256_group *s);
 
 #define P256_CPU_HAS(features) ((p256_cpu_cache & (features)) == (features))
 
@@ -366,6 +416,14 @@ void p256_ladder_rung_adx(p256_group *s);
 #define p256_add_chudnovsky(s) ( \
     P256_CPU_HAS(2u) ? p256_add_chudnovsky_adx(s) : \
     (p256_add_chudnovsky)(s))
+
+#define p256_add_co_z(s) ( \
+    P256_CPU_HAS(2u) ? p256_add_co_z_adx(s) : \
+    (p256_add_co_z)(s))
+
+#define p256_couple(s) ( \
+    P256_CPU_HAS(2u) ? p256_couple_adx(s) : \
+    (p256_couple)(s))
 
 #define p256_double(s) ( \
     P256_CPU_HAS(2u) ? p256_double_adx(s) : \

@@ -71,13 +71,11 @@ void p256_ladder_step(p256_group *s, p256_point *sum, p256_point *doubled)
     p256_fe_sqr(&doubled->y, &doubled->y);           /* H */
     p256_fe_mul(&doubled->x, &doubled->x, &s->t[1]); /* B */
     p256_fe_mul(&sum->x, &sum->x, &s->t[1]);         /* A */
-    p256_fe_sub(&s->t[0], &doubled->x, &sum->y);     /* J = B - L */
+    p256_fe_sub(&s->t[0], &sum->y, &doubled->x);     /* J = L - B */
     p256_fe_sub(&s->t[2], &doubled->x, &doubled->y);
-    p256_fe_add(&s->t[2], &s->t[2], &s->t[0]);
-    p256_fe_mul(&s->t[1], &sum->x, &doubled->y);
-    p256_fe_mul(&doubled->x, &doubled->x, &s->t[0]);
-    p256_fe_mul(&sum->x, &sum->y, &doubled->y);      /* L H */
-    p256_fe_add(&doubled->x, &doubled->x, &s->t[1]); /* B J + A H */
+    p256_fe_sub(&s->t[2], &s->t[2], &s->t[0]);
+    p256_fe_mul_less_mul(&doubled->x, &sum->x, &doubled->y, &s->t[0]); /* A H - B J */
+    p256_fe_mul(&sum->x, &sum->y, &doubled->y);                        /* L H */
     p256_fe_sqr(&s->t[0], &s->t[0]);
     p256_fe_sub(&s->t[1], &doubled->x, &sum->x); /* D */
     p256_fe_sub(&s->t[0], &s->t[1], &s->t[0]);
@@ -178,13 +176,11 @@ void (p256_double)(p256_group *s)
     p256_fe_mul(&s->t[3], &s->p.x, &s->t[2]); /* T = X Y^2 */
     p256_fe_half(&s->t[1], &s->t[0]);
     p256_fe_add(&s->t[0], &s->t[0], &s->t[1]); /* L = 3/2 (X^2 - Z^4) */
-    p256_fe_sqr(&s->t[2], &s->t[2]);
     p256_fe_sqr(&s->p.x, &s->t[0]);
     p256_fe_sub(&s->p.x, &s->p.x, &s->t[3]);
     p256_fe_sub(&s->p.x, &s->p.x, &s->t[3]); /* L^2 - 2T */
     p256_fe_sub(&s->t[3], &s->t[3], &s->p.x);
-    p256_fe_mul(&s->t[3], &s->t[3], &s->t[0]);
-    p256_fe_sub(&s->p.y, &s->t[3], &s->t[2]); /* L (T - X') - Y^4 */
+    p256_fe_mul_less_sqr(&s->p.y, &s->t[3], &s->t[0], &s->t[2]); /* L (T - X') - Y^4 */
 }
 
 /* 8M + 3S or 7M + 4S */
@@ -205,9 +201,7 @@ void (p256_add_affine)(p256_group *s)
     p256_fe_sub(&s->p.x, &s->p.x, &s->t[2]);
     p256_fe_sub(&s->p.x, &s->p.x, &s->t[2]); /* R^2 - H^3 - 2V */
     p256_fe_sub(&s->t[2], &s->t[2], &s->p.x);
-    p256_fe_mul(&s->t[3], &s->t[3], &s->p.y);
-    p256_fe_mul(&s->t[2], &s->t[2], &s->t[0]);
-    p256_fe_sub(&s->p.y, &s->t[2], &s->t[3]); /* R (V - X') - Y H^3 */
+    p256_fe_mul_less_mul(&s->p.y, &s->t[2], &s->t[0], &s->t[3]); /* R (V - X') - Y H^3 */
 }
 
 /* 11M + 3S */
@@ -218,6 +212,23 @@ void (p256_add_chudnovsky)(p256_group *s)
     p256_fe_mul(&s->p.y, &s->p.y, &s->zzz);
     p256_add_affine(s);
     p256_fe_mul(&s->p.z, &s->p.z, &s->q.z);
+}
+
+/* 4M + 2S. Z is the difference of the x, and its powers come on the way. So adding the sum to p makes 15M + 5S in all,
+   where adding each point takes 16M + 6S. */
+void (p256_couple)(p256_group *s)
+{
+    p256_fe_sub(&s->q.z, &s->zz, &s->q.x);   /* H */
+    p256_fe_sub(&s->t[0], &s->zzz, &s->q.y); /* R */
+    p256_fe_sqr(&s->zz, &s->q.z);
+    p256_fe_sqr(&s->t[2], &s->t[0]);
+    p256_fe_mul(&s->zzz, &s->zz, &s->q.z);
+    p256_fe_mul(&s->t[1], &s->zz, &s->q.x); /* V = x H^2 */
+    p256_fe_sub(&s->q.x, &s->t[2], &s->t[1]);
+    p256_fe_sub(&s->q.x, &s->q.x, &s->zzz);
+    p256_fe_sub(&s->q.x, &s->q.x, &s->t[1]); /* R^2 - H^3 - 2V */
+    p256_fe_sub(&s->t[1], &s->t[1], &s->q.x);
+    p256_fe_mul_less_mul(&s->q.y, &s->t[1], &s->t[0], &s->zzz); /* R (V - X') - y H^3 */
 }
 
 /* 13M + 5S, after Longa and Miri, "New composite operations and precomputation scheme for elliptic curve
@@ -248,13 +259,11 @@ void (p256_double_add_affine)(p256_group *s)
     p256_fe_mul(&s->t[3], &s->t[2], &s->t[1]);
     p256_fe_mul(&s->t[2], &s->t[2], &s->p.x);
     p256_fe_sqr(&s->p.x, &s->t[0]);
-    p256_fe_mul(&s->p.y, &s->p.y, &s->t[3]);
     p256_fe_add(&s->p.x, &s->p.x, &s->t[3]);
     p256_fe_sub(&s->p.x, &s->p.x, &s->t[2]);
     p256_fe_sub(&s->p.x, &s->p.x, &s->t[2]); /* R^2 + H^3 - 2 V H^2 */
     p256_fe_sub(&s->t[2], &s->t[2], &s->p.x);
-    p256_fe_mul(&s->t[2], &s->t[2], &s->t[0]);
-    p256_fe_sub(&s->p.y, &s->t[2], &s->p.y); /* R (V H^2 - X') - W H^3 */
+    p256_fe_mul_less_mul(&s->p.y, &s->t[2], &s->t[0], &s->t[3]); /* R (V H^2 - X') - W H^3 */
 }
 
 /* 16M + 5S, scaled as in p256_add_chudnovsky. */
@@ -264,6 +273,33 @@ void (p256_double_add_chudnovsky)(p256_group *s)
     p256_fe_mul(&s->p.y, &s->p.y, &s->zzz);
     p256_double_add_affine(s);
     p256_fe_mul(&s->p.z, &s->p.z, &s->q.z);
+}
+
+void p256_share_z(p256_group *s)
+{
+    p256_fe_sqr(&s->t[0], &s->p.z);
+    p256_fe_mul(&s->q.y, &s->q.y, &s->p.z);
+    p256_fe_mul(&s->q.x, &s->q.x, &s->t[0]);
+    p256_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+}
+
+/* 5M + 2S, after Meloni, "New point addition formulae for ECC applications". */
+void (p256_add_co_z)(p256_group *s)
+{
+    p256_fe_sub(&s->t[1], &s->q.x, &s->p.x); /* H */
+    p256_fe_sub(&s->t[0], &s->q.y, &s->p.y); /* R */
+    p256_fe_sqr(&s->t[2], &s->t[1]);
+    p256_fe_mul(&s->p.z, &s->p.z, &s->t[1]);
+    p256_fe_mul(&s->t[1], &s->t[1], &s->t[2]);
+    p256_fe_mul(&s->p.x, &s->p.x, &s->t[2]); /* V = X H^2 */
+    p256_fe_sqr(&s->q.x, &s->t[0]);
+    p256_fe_mul(&s->p.y, &s->p.y, &s->t[1]); /* W = Y H^3, so that p is (V, W) over the new Z */
+    p256_fe_sub(&s->q.x, &s->q.x, &s->t[1]);
+    p256_fe_sub(&s->q.x, &s->q.x, &s->p.x);
+    p256_fe_sub(&s->q.x, &s->q.x, &s->p.x); /* R^2 - H^3 - 2V */
+    p256_fe_sub(&s->q.y, &s->p.x, &s->q.x);
+    p256_fe_mul(&s->q.y, &s->q.y, &s->t[0]);
+    p256_fe_sub(&s->q.y, &s->q.y, &s->p.y); /* R (V - X') - W */
 }
 
 void p256_powers_of_z(p256_group *s)
@@ -317,7 +353,7 @@ void p256_batch_split(p256_group *s)
     p256_fe_mul(&s->t[2], &s->t[2], &s->p.z);
 }
 
-/* What every method of multiplication is made of: sums with no exception, signed digits, and tables. */
+/* What every method of multiplication is made of: moves between registers, and sums with no exception. */
 
 /* Operations on the registers. */
 
@@ -337,11 +373,20 @@ void p256_point_select(p256_group *s, p256_point *to, const p256_point *from, ui
     p256_fe_select(&to->z, &to->z, &from->z, &s->flag);
 }
 
+/* Gives to = from. The call of a kernel would take as long as the copy. */
+P256_INLINE void p256_fe_fetch(p256_fe *to, const p256_fe *from)
+{
+    unsigned i;
+    P256_UNROLL
+    for (i = 0; i < P256_FE_WORDS; i++)
+        ((volatile p256_word *)to->word)[i] = from->word[i];
+}
+
 /* Gives q.x and q.y = the entry. */
 void p256_get(p256_group *s, const p256_affine *entry)
 {
-    p256_fe_copy(&s->q.x, &entry->x);
-    p256_fe_copy(&s->q.y, &entry->y);
+    p256_fe_fetch(&s->q.x, &entry->x);
+    p256_fe_fetch(&s->q.y, &entry->y);
 }
 
 /* Gives the entry = p.x and p.y. */
@@ -457,6 +502,22 @@ void p256_add_term_var(p256_workspace *w, uint8_t source)
     }
 }
 
+/* Needs q = entry i of the `count` in a comb's column, which are added two at a time. The first of each two waits in
+   zz and zzz, unless it is the last. Overwrites q. */
+void p256_add_coupled_var(p256_workspace *w, unsigned i, unsigned count)
+{
+    if (i & 1) {
+        p256_couple(&w->phase.group);
+        p256_add_term_var(w, P256_FROM_COUPLE);
+    } else if (i + 1 == count) {
+        p256_add_term_var(w, P256_FROM_AFFINE);
+    } else {
+        p256_hold(&w->phase.group);
+    }
+}
+
+/* From a secret scalar to the entries of a table. */
+
 /* Signed digits. A scalar is written as the sum of digit i times 2^i, where each digit is +1 or -1. None is zero, so
    every step of a method does the same work. Digit i is +1 if bit i + 1 of the recoded number is set.
    A table holds sums of a few digits, its teeth: only those whose top digit is +1, since the others are negatives. */
@@ -479,15 +540,22 @@ void p256_recode_signs(uint8_t *number, const p256_sc *k, unsigned count)
 
 /* Returns the entry for `teeth` digits of a recoded number, `stride` apart, from digit `top` down.
    Their sum is that entry, or its negative if P256_IS_MINUS(number, top). */
-uint8_t p256_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride)
+P256_INLINE uint8_t p256_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, unsigned stride)
 {
     unsigned bit = top + 1;
     uint8_t negative = P256_SECRET_BIT(number, bit) ^ 1, index = 0;
-    if (stride == 1) {
-        /* There are at most 9 teeth, so adjacent ones lie within two bytes. */
-        const unsigned lowest = bit - teeth + 1, index_mask = (1u << (teeth - 1)) - 1;
-        const unsigned both = ((unsigned)number[P256_BYTE_OF_BIT(bit)] << 8) | number[P256_BYTE_OF_BIT(lowest)];
-        return (uint8_t)(((both >> (lowest & 7)) ^ (0u - negative)) & index_mask);
+    if ((teeth - 1) * stride <= 56) {
+        /* The teeth lie within eight bytes. From the top tooth down, `agree` has a 1 for each digit of its sign. */
+        const unsigned later_bytes = bit < 56 ? 0 : (bit >> 3) - 7;
+        uint64_t agree = p256_eight_bytes(number + (P256_NUMBER_BYTES - 8 - later_bytes)) ^ (0 - (uint64_t)negative);
+        agree <<= 63 - (bit - 8 * later_bytes);
+        if (stride == 1)
+            return (uint8_t)((agree >> (64 - teeth)) & ((1u << (teeth - 1)) - 1));
+        while (--teeth) {
+            agree <<= stride;
+            index = (uint8_t)(index + index + (agree >> 63));
+        }
+        return index;
     }
     /* Invariant: `index` has a bit for each lower tooth so far, which is set if its sign is that of the top one. */
     while (--teeth) {
@@ -502,61 +570,100 @@ uint8_t p256_signed_index(const uint8_t *number, unsigned top, uint8_t teeth, un
 typedef uint32_t sse2_vector __attribute__((vector_size(16), aligned(1), may_alias));
 typedef uint32_t avx2_vector __attribute__((vector_size(32), aligned(1), may_alias));
 
-/* Vectors cover an element; the last overlaps the one before if it must. */
-#define PIECES(vector)            ((sizeof(p256_fe) + sizeof(vector) - 1) / sizeof(vector))
-#define PIECE_OFFSET(vector, j)   ((j) + 1 < PIECES(vector) ? (j) * sizeof(vector) : sizeof(p256_fe) - sizeof(vector))
-#define PIECE(vector, element, j) (*(const vector *)((const char *)&(element) + PIECE_OFFSET(vector, j)))
+typedef avx2_vector widest_vector;
 
-/* A turn takes two entries, since each turn waits for the last; a table of one takes that twice, with no second mask.
+/* Vectors cover an element; the last overlaps the one before if it must. Piece j of an entry lies in its element
+   j / PIECES. */
+#define PIECES(vector) ((sizeof(p256_fe) + sizeof(vector) - 1) / sizeof(vector))
+#define PIECE_OFFSET(vector, j)                                                                                        \
+    (((j) + 1) % PIECES(vector) ? (j) % PIECES(vector) * sizeof(vector) : sizeof(p256_fe) - sizeof(vector))
+#define PIECE(vector, entry, j)                                                                                        \
+    (*(const vector *)((const char *)(entry) + (j) / PIECES(vector) * sizeof(p256_fe) + PIECE_OFFSET(vector, j)))
+
+/* Gives the elements of table[index] at the addresses that follow `elements`, their number.
+   A turn takes two entries, since each turn waits for the last; a table of one takes that twice, with no second mask.
    Invariant: the wanted entry is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
 /* clang-format off */
-#define SCAN(vector)                                                                                    \
-    vector sum_x[PIECES(vector)], sum_y[PIECES(vector)], zero = {0}, distance = zero + index;           \
-    const size_t next = count > 1;                                                                      \
-    size_t j;                                                                                           \
-    P256_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
-        sum_x[j] = zero;                                                                                \
-        sum_y[j] = zero;                                                                                \
-    }                                                                                                   \
-    for (count = (count + 1) / 2; count; count--, table += 1 + next, distance -= 2) {                   \
-        vector even = (vector)(distance == zero), odd = (vector)(distance == zero + 1);                 \
-        __asm__("" : "+x"(even));                                                                       \
-        __asm__("" : "+x"(odd));                                                                        \
-        P256_UNROLL for (j = 0; j < PIECES(vector); j++) {                                             \
-            vector of_x = (PIECE(vector, table->x, j) & even) | (PIECE(vector, table[next].x, j) & odd);\
-            vector of_y = (PIECE(vector, table->y, j) & even) | (PIECE(vector, table[next].y, j) & odd);\
-            __asm__("" : "+x"(of_x));                                                                   \
-            __asm__("" : "+x"(of_y));                                                                   \
-            sum_x[j] |= of_x;                                                                           \
-            sum_y[j] |= of_y;                                                                           \
-        }                                                                                               \
-    }                                                                                                   \
-    P256_UNROLL for (j = 0; j < PIECES(vector); j++) {                                                 \
-        *(vector *)((char *)x + PIECE_OFFSET(vector, j)) = sum_x[j];                                    \
-        *(vector *)((char *)y + PIECE_OFFSET(vector, j)) = sum_y[j];                                    \
-    }
+#define SCAN(vector, elements, ...)                                                                         \
+    p256_fe *const results[elements] = {__VA_ARGS__};                                                      \
+    vector sums[(elements) * PIECES(vector)], zero = {0}, distance = zero + index;                          \
+    const size_t next = count > 1;                                                                          \
+    size_t j;                                                                                               \
+    P256_UNROLL for (j = 0; j < (elements) * PIECES(vector); j++)                                          \
+        sums[j] = zero;                                                                                     \
+    for (count = (count + 1) / 2; count; count--, table += 1 + next, distance -= 2) {                       \
+        vector even = (vector)(distance == zero), odd = (vector)(distance == zero + 1);                     \
+        __asm__("" : "+x"(even));                                                                           \
+        __asm__("" : "+x"(odd));                                                                            \
+        P256_UNROLL for (j = 0; j < (elements) * PIECES(vector); j++) {                                    \
+            vector found = (PIECE(vector, table, j) & even) | (PIECE(vector, table + next, j) & odd);       \
+            __asm__("" : "+x"(found));                                                                      \
+            sums[j] |= found;                                                                               \
+        }                                                                                                   \
+    }                                                                                                       \
+    P256_UNROLL for (j = 0; j < (elements) * PIECES(vector); j++)                                          \
+        *(vector *)((char *)results[j / PIECES(vector)] + PIECE_OFFSET(vector, j)) = sums[j];
 /* clang-format on */
 
 __attribute__((target("avx2"))) static void scan_avx2(p256_fe *x, p256_fe *y, const p256_affine *table, unsigned count,
                                                       uint32_t index)
 {
-    SCAN(avx2_vector)
+    SCAN(widest_vector, 2, x, y)
 }
 
 static void scan_sse2(p256_fe *x, p256_fe *y, const p256_affine *table, unsigned count, uint32_t index)
 {
-    SCAN(sse2_vector)
+    SCAN(sse2_vector, 2, x, y)
+}
+
+/* Where an element is one vector, the registers hold sums for a row of entries, which so share a mask. It finds the
+   wanted entry's row, and then its place there. That second step pays only in a long table. */
+#define ROW_ENTRIES 4u
+#define LONG_TABLE  32u
+
+__attribute__((target("avx2"))) static void scan_rows_avx2(p256_fe *x, p256_fe *y, const p256_affine *table,
+                                                           unsigned count, uint32_t index)
+{
+    const avx2_vector zero = {0};
+    avx2_vector sums[ROW_ENTRIES][2], found[2] = {zero, zero}, distance = zero + (index & ~(ROW_ENTRIES - 1));
+    unsigned i;
+    P256_UNROLL
+    for (i = 0; i < ROW_ENTRIES; i++)
+        sums[i][0] = zero, sums[i][1] = zero;
+    /* Invariant: the wanted row is `distance` after `table`, and the sums hold it if it has been passed, else zeros. */
+    for (; count; count -= ROW_ENTRIES, table += ROW_ENTRIES, distance -= ROW_ENTRIES) {
+        avx2_vector mask = (avx2_vector)(distance == zero);
+        __asm__("" : "+x"(mask));
+        P256_UNROLL
+        for (i = 0; i < ROW_ENTRIES; i++) {
+            sums[i][0] |= PIECE(avx2_vector, table + i, 0) & mask;
+            sums[i][1] |= PIECE(avx2_vector, table + i, 1) & mask;
+        }
+    }
+    P256_UNROLL
+    for (i = 0; i < ROW_ENTRIES; i++) {
+        avx2_vector mask = (avx2_vector)(zero + (index & (ROW_ENTRIES - 1)) == zero + i);
+        __asm__("" : "+x"(mask));
+        found[0] |= sums[i][0] & mask;
+        found[1] |= sums[i][1] & mask;
+    }
+    *(avx2_vector *)x = found[0];
+    *(avx2_vector *)y = found[1];
 }
 
 /* Gives x and y = table[index], for a power of two of entries. It reads every entry, so no address depends on the
  * index. */
-void p256_scan(p256_fe *x, p256_fe *y, const p256_affine *table, unsigned count, uint8_t index)
+P256_INLINE void p256_scan(p256_fe *x, p256_fe *y, const p256_affine *table, unsigned count, uint8_t index)
 {
-    if (p256_cpu_features() & CPU_AVX2)
-        scan_avx2(x, y, table, count, index);
-    else
+    if (!(p256_cpu_features() & CPU_AVX2))
         scan_sse2(x, y, table, count, index);
+    else if (count >= LONG_TABLE)
+        scan_rows_avx2(x, y, table, count, index);
+    else
+        scan_avx2(x, y, table, count, index);
 }
+
+/* The multiples of a point that is known only at run time. */
 
 /* Tables made at run time, of multiples of a public point: the seed. An entry is stored in the coordinates of p, and
    can be added once the table is finished. The generator checks that no sum on the way is exceptional. */
@@ -574,31 +681,6 @@ void p256_multiples_store(const p256_group *s, p256_multiples *table, uint8_t i)
 {
     p256_put(s, &table->xy[i]);
     p256_fe_copy(&table->z[i], &s->p.z);
-}
-
-/* Needs q in seed form. Gives the seed, entry 0 and p = q. */
-void p256_multiples_start(p256_group *s, p256_multiples *table)
-{
-    p256_take(s, P256_FROM_SEED);
-    p256_put(s, &table->seed);
-    p256_multiples_store(s, table, 0);
-}
-
-/* Gives q = the seed, in seed form. */
-void p256_multiples_seed(p256_group *s, const p256_multiples *table)
-{
-    p256_get(s, &table->seed);
-}
-
-/* Needs a finite p with another x than the seed. Gives p and entry `to` = p plus or minus the seed. Overwrites q. */
-void p256_multiples_offset(p256_group *s, p256_multiples *table, uint8_t to, uint8_t negative)
-{
-    P256_TICK();
-    p256_multiples_seed(s, table);
-    if (negative)
-        p256_multiple_negate_if(s, 1);
-    p256_add(s, P256_FROM_SEED);
-    p256_multiples_store(s, table, to);
 }
 
 /* Brings `count` finite entries to table form, with one inversion: Montgomery's trick. Overwrites p and table->extra.
@@ -637,22 +719,21 @@ void p256_multiples_finish(p256_group *s, p256_multiples *table, uint8_t count)
     }
 }
 
-/* Needs q in seed form. Gives a finished table whose entry i is (2i + 1) q. Overwrites p and q.
-   Twice entry i lies between entries 2i and 2i + 1, so only the seed itself is ever added. */
+/* Needs x and y in q. Gives a finished table whose entry i is (2i + 1) q. Overwrites p and q. */
 void p256_odd_multiples(p256_group *s, p256_multiples *table, uint8_t count)
 {
-    uint8_t upper;
-    p256_multiples_start(s, table);
-    /* Invariant: entry 0 and the entries below upper - 1 are made. */
-    for (upper = 1; upper < count; upper += 2) {
-        p256_multiples_load(s, table, upper >> 1);
-        p256_double_times(s, 1);
-        if (upper > 1) {
-            p256_multiples_store(s, table, upper); /* the double waits here */
-            p256_multiples_offset(s, table, (uint8_t)(upper - 1), 1);
-            p256_multiples_load(s, table, upper);
-        }
-        p256_multiples_offset(s, table, upper, 0);
+    uint8_t i;
+    p256_take(s, P256_FROM_AFFINE);
+    p256_multiples_store(s, table, 0);
+    p256_double_times(s, 1);
+    p256_share_z(s);
+    /* Invariant: p is twice entry 0, and q is entry i - 1 over the same z. */
+    for (i = 1; i < count; i++) {
+        P256_TICK();
+        p256_add_co_z(s);
+        p256_fe_copy(&table->xy[i].x, &s->q.x);
+        p256_fe_copy(&table->xy[i].y, &s->q.y);
+        p256_fe_copy(&table->z[i], &s->p.z);
     }
     p256_multiples_finish(s, table, count);
 }
@@ -661,12 +742,12 @@ void p256_odd_multiples(p256_group *s, p256_multiples *table, uint8_t count)
 void p256_multiples_get_var(p256_group *s, const p256_multiples *table, uint8_t i)
 {
     p256_get(s, &table->xy[i]);
-    p256_fe_copy(&s->q.z, &table->z[i]);
-    p256_fe_copy(&s->zz, &table->extra[i].x);
-    p256_fe_copy(&s->zzz, &table->extra[i].y);
+    p256_fe_fetch(&s->q.z, &table->z[i]);
+    p256_fe_fetch(&s->zz, &table->extra[i].x);
+    p256_fe_fetch(&s->zzz, &table->extra[i].y);
 }
 
-/* Multiplying a point by a scalar. */
+/* Multiplying any point by a scalar. */
 
 /* Needs the ladder's state for m = number >> bits. Gives its state for m = number, which may be secret. */
 void p256_ladder_run(p256_workspace *w, unsigned bits)
@@ -720,6 +801,8 @@ void p256_multiply(p256_workspace *w)
     p256_fe_select(&s->p.y, &s->p.y, &s->t[0], &s->flag);
 }
 
+/* Multiplying the generator G by a scalar. */
+
 /* G, by a table in ROM. The signed digits fall into blocks, each with its own part of the table. An entry sums
    COMB_TEETH digits, COMB_TOOTH_STRIDE apart; a column takes one entry from every block, and is named by its lowest
    digit. In a comb the teeth are spread and the columns adjacent; in windows it is the other way round. */
@@ -728,55 +811,68 @@ void p256_multiply(p256_workspace *w)
 #define COMB_BLOCK_DIGITS (P256_COMB_TEETH * P256_COMB_COLUMNS)
 #define COMB_TOP_TOOTH    ((P256_COMB_TEETH - 1) * P256_COMB_TOOTH_STRIDE)
 
+#define COMB_INDEX(number, top) p256_signed_index(number, top, P256_COMB_TEETH, P256_COMB_TOOTH_STRIDE)
+
 /* Needs secret digits in `number`. Gives q, in table form, from this block for the teeth whose highest is `top`. */
-static void comb_get(p256_workspace *w, const p256_affine *block, unsigned top)
+static void comb_get(p256_workspace *w, const p256_comb_entry *block, unsigned top)
 {
-    const uint8_t index = p256_signed_index(w->number, top, P256_COMB_TEETH, P256_COMB_TOOTH_STRIDE);
+    const uint8_t index = COMB_INDEX(w->number, top);
     p256_scan(&w->phase.group.q.x, &w->phase.group.q.y, block, COMB_ENTRIES, index);
     p256_negate_if(&w->phase.group, P256_IS_MINUS(w->number, top));
 }
 
-/* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`. */
+/* Needs 0 < k < n. Gives k * G as x and y in p. Overwrites q and `number`.
+   A term is the sum of the entries of COMB_TERM_BLOCKS neighbouring blocks, or of those that are left over. */
 void p256_multiply_generator(p256_workspace *w)
 {
-    const p256_affine *block = p256_comb_table;
+    p256_group *s = &w->phase.group;
+    const p256_comb_entry *block = p256_comb_table;
     unsigned left, top = COMB_TOP_TOOTH + P256_COMB_LAST_COLUMN;
     p256_recode_signs(w->number, &w->k, P256_COMB_DIGITS);
-    comb_get(w, block, top);
-    p256_take(&w->phase.group, P256_FROM_AFFINE);
-    /* Invariant: 2^c p = G times the sum of the digits read so far, for c the column of `top`; `left` entries remain.
-     */
-    for (left = P256_COMB_BLOCKS * P256_COMB_COLUMNS - 1; left; left--) {
-        block += COMB_ENTRIES;
-        top += COMB_BLOCK_DIGITS;
+    /* Invariant: p is the sum of the terms so far, if there are any, as the column of `top` weighs them. */
+    for (left = P256_COMB_TERMS; left > P256_COMB_ENDS_ALONE;
+         left--, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+        uint8_t source = P256_FROM_AFFINE;
         if (top >= P256_COMB_DIGITS) { /* on to the first block of the column below */
             block = p256_comb_table;
             top -= P256_COMB_DIGITS + P256_COMB_COLUMN_STRIDE;
-            p256_double_times(&w->phase.group, P256_COMB_COLUMN_STRIDE);
+            p256_double_times(s, P256_COMB_COLUMN_STRIDE);
         }
         P256_TICK();
         comb_get(w, block, top);
-        if (left <= P256_COMB_GUARDED) {
-            p256_add_guarded(&w->phase.group, P256_FROM_AFFINE);
-            continue;
+        if (top + COMB_BLOCK_DIGITS < P256_COMB_DIGITS) {
+            p256_hold(s);
+            block += COMB_ENTRIES;
+            top += COMB_BLOCK_DIGITS;
+            comb_get(w, block, top);
+            p256_couple(s);
+            source = P256_FROM_COUPLE;
         }
-        p256_add_affine(&w->phase.group);
+        if (left == P256_COMB_TERMS)
+            p256_take(s, source);
+        else if (left <= P256_COMB_GUARDED)
+            p256_add_guarded(s, source);
+        else
+            p256_add(s, source);
     }
-    p256_normalize(&w->phase.group);
-    p256_from_table_form(&w->phase.group);
+    p256_normalize(s);
 }
 
 /* Needs public digits in verifier.number. Adds to p the entries of one column. Overwrites q. */
 void p256_comb_column_var(p256_workspace *w, unsigned column)
 {
-    const p256_affine *block = p256_comb_table;
-    unsigned top;
-    /* Invariant: p has gained the entries of the blocks before `block`. */
-    for (top = column + COMB_TOP_TOOTH; top < P256_COMB_DIGITS; top += COMB_BLOCK_DIGITS) {
-        const uint8_t index = p256_signed_index(w->verifier.number, top, P256_COMB_TEETH, P256_COMB_TOOTH_STRIDE);
+    const p256_comb_entry *block = p256_comb_table;
+    unsigned i, top = column + COMB_TOP_TOOTH;
+    uint8_t indices[P256_COMB_BLOCKS];
+    for (i = 0; i < P256_COMB_BLOCKS; i++) {
+        indices[i] = COMB_INDEX(w->verifier.number, top + i * COMB_BLOCK_DIGITS);
+        p256_prefetch(&block[i * COMB_ENTRIES + indices[i]]);
+    }
+    /* Invariant: p has gained the entries of the blocks before `block`, but for one that waits. */
+    for (i = 0; i < P256_COMB_BLOCKS; i++, block += COMB_ENTRIES, top += COMB_BLOCK_DIGITS) {
+        const uint8_t index = indices[i];
         p256_get_constant(&w->phase.group, block + index);
         p256_negate_if_var(&w->phase.group, P256_IS_MINUS(w->verifier.number, top));
-        p256_add_term_var(w, P256_FROM_AFFINE);
-        block += COMB_ENTRIES;
+        p256_add_coupled_var(w, i, P256_COMB_BLOCKS);
     }
 }

@@ -60,20 +60,28 @@
 #define P256_NEEDS_WEIGHT             0
 #define P256_PREFERS_SQUARES          0
 #define P256_MODIFIED                 0
+#define P256_JOINS_PRODUCTS           1
 #define P256_SPARES_HALF              0
 #define P256_PAIRED                   0
+#define P256_ADDS_WITH_Z              1
 
 /* Multiples of G */
 #define P256_COMB_TEETH               7
 #define P256_COMB_BLOCKS              19
 #define P256_COMB_COLUMNS             2
 #define P256_COMB_DIGITS              266
+#define P256_COMB_COUPLED             1
 #define P256_ROOIJ_DIGITS             0
 #define P256_COMB_TOOTH_STRIDE        2
 #define P256_COMB_COLUMN_STRIDE       1
 #define P256_COMB_LAST_COLUMN         1
 #define P256_COMB_GUARDED             1
+#define P256_COMB_TERM_BLOCKS         2
+#define P256_COMB_TERMS               20
+#define P256_COMB_ENDS_ALONE          0
+#define P256_COMB_AFFINE_TERMS        0
 #define P256_COMB_PAIRED              0
+#define P256_COMB_NIELS               0
 
 /* Multiples of any point */
 #define P256_WINDOW_TEETH             0
@@ -87,6 +95,7 @@
 #define P256_KEY_BLOCKS               10
 #define P256_KEY_COLUMNS              3
 #define P256_KEY_DIGITS               270
+#define P256_KEY_COUPLED              1
 #define P256_KEY_ENTRIES              2560
 #define P256_VERIFY_INTERLEAVED       1
 #define P256_VERIFY_SEPARATELY        0
@@ -96,13 +105,13 @@
 #define P256_NAF_SHORTENS             0
 #define P256_NAF_DIGITS               257
 #define P256_NAF_WIDTH                5
+#define P256_ODD_WIDTH                8
 #define P256_MATCH_BY_CANDIDATES      1
 #define P256_BATCH                    16
 
 /* Memory */
 #define P256_NUMBER_BYTES             34
 #define P256_MULTIPLES                8
-#define P256_INDEX_BITS               6
 
 #include "p256_compiler.h"
 
@@ -201,6 +210,7 @@ typedef struct {
     p256_sc batch[P256_BATCH];
     p256_word owes_doubling;
     int8_t naf[P256_NAF_TABLES][P256_NAF_DIGITS];
+    int8_t odd_digits[P256_NAF_DIGITS]; /* u1, as a non-adjacent form of that width */
 } p256_verifier_scratch;
 
 typedef struct {

@@ -37,7 +37,11 @@ $(VENV)/test-installed: $(VENV)/installed
 	ecgen doctor --install >/dev/null
 	touch $@
 
+# Two things make the tests quicker. Debian's Python is optimised, as one from pyenv is not. And bytecode
+# spares each of the many ecgen processes from compiling the source where PYTHONDONTWRITEBYTECODE is set.
+test-tools: PYTHON = /usr/bin/python3
 test-tools: $(VENV)/test-installed
+	python -m compileall -q gen verify
 	ecgen doctor --strict >/dev/null || ecgen doctor --strict
 
 lint: test-tools

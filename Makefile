@@ -37,8 +37,8 @@ $(VENV)/test-installed: $(VENV)/installed
 	ecgen doctor --install >/dev/null
 	touch $@
 
-# Two things make the tests quicker. Debian's Python is optimised, as one from pyenv is not. And bytecode
-# spares each of the many ecgen processes from compiling the source where PYTHONDONTWRITEBYTECODE is set.
+# For speed: Debian's Python is built with optimisations that pyenv's lacks, and without bytecode each of the tests'
+# many processes would compile ecgen again wherever PYTHONDONTWRITEBYTECODE is set.
 test-tools: PYTHON = /usr/bin/python3
 test-tools: $(VENV)/test-installed
 	python -m compileall -q gen verify

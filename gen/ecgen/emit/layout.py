@@ -37,7 +37,7 @@ C_FILES = {
             "endomorphism.c",
         ],
     ),
-    "ecgen_keys.c": ("Keys, and key agreement.", ["keys.c", "clamped.c", "rfc7748.c"]),
+    "ecgen_keys.c": ("Keys, and key agreement.", ["compressed.c", "subgroup.c", "keys.c", "clamped.c", "rfc7748.c"]),
     "ecgen_group.c": ("Points and scalars.", ["group.c"]),
     "ecgen_hash.c": ("Hashes.", ["compression.c", "sha*.c", "keccak.c"]),
     "ecgen_ecdsa.c": ("Signatures.", ["sign.c", "rfc6979_sha*.c", "combine.c", "verify.c", "der.c"]),

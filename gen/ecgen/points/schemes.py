@@ -65,7 +65,7 @@ def _eddsa_sizes(curve: Curve) -> dict[str, int]:
 
 
 ECDSA = Scheme(_SEC1_SHAPES, _ecdsa_sizes, ("sign.c", "verify.c", "der.c"))
-ECDH = Scheme(_SEC1_SHAPES, _ecdh_sizes, ("keys.c", "group.c"))
+ECDH = Scheme(_SEC1_SHAPES, _ecdh_sizes, ("compressed.c", "subgroup.c", "keys.c", "group.c"))
 RFC_7748 = Scheme((Montgomery, Edwards), _clamped_sizes, ("clamped.c", "rfc7748.c", "selftest_clamped.c"))
 EDDSA = Scheme((Edwards,), _eddsa_sizes, ("edwards.c", "keccak.c", "eddsa_sign.c", "eddsa_verify.c"))
 _SCHEMES = (ECDSA, ECDH, RFC_7748, EDDSA)

@@ -6,9 +6,9 @@
 /* Keys, and key agreement. */
 #include "b233_internal.h"
 
-/* Reading and checking a public key, making one, and Diffie-Hellman. */
+/* Compressed points: the bit that stands for y, and finding y again. */
 
-/* Compressed points. The bit is the constant term of z = y / x, and z^2 + z = x + a + b / x^2. */
+/* The bit is the constant term of z = y / x, and z^2 + z = x + a + b / x^2. */
 
 /* Needs c in t[1]. Gives t[0] = a root of z^2 + z = c, if it has one. Overwrites q.z. The field has degree m. */
 static void solve_quadratic_var(b233_group *s)
@@ -54,7 +54,9 @@ void b233_find_y_var(b233_workspace *w, uint8_t sign_bit)
         b233_reflect(s);
 }
 
-/* The subgroup of a binary curve with cofactor 2 or 4: the points that can be halved once or twice.
+/* Whether a point of the curve is among those of order n. */
+
+/* On a binary curve with cofactor 2 or 4, those are the points that can be halved once or twice.
    A point can be halved if and only if x and a have the same trace, and a's is 1 just when the cofactor is 2. */
 
 static inline uint8_t parity_of(uint8_t bits)
@@ -81,6 +83,8 @@ uint8_t b233_in_subgroup_var(b233_workspace *w)
 {
     return trace_of(w, &w->base.x);
 }
+
+/* Reading and checking a public key, making one, and Diffie-Hellman. */
 
 /* Reading a public key. */
 

@@ -6,9 +6,9 @@
 /* Keys, and key agreement. */
 #include "oef8191_internal.h"
 
-/* Reading and checking a public key, making one, and Diffie-Hellman. */
+/* Compressed points: the bit that stands for y, and finding y again. */
 
-/* Compressed points. The bit is the parity of y, and y^2 = x^3 + ax + b. */
+/* The bit is the parity of y, and y^2 = x^3 + ax + b. */
 
 /* Needs t[1]. Gives q.y = a square root of it, if it has one: its power (Q + 1) / 4, in a field of Q elements. */
 static void square_root_var(oef8191_group *s)
@@ -44,6 +44,8 @@ void oef8191_find_y_var(oef8191_workspace *w, uint8_t sign_bit)
     if (oef8191_sign_bit_var(w) != sign_bit)
         oef8191_reflect(s);
 }
+
+/* Reading and checking a public key, making one, and Diffie-Hellman. */
 
 /* Reading a public key. */
 

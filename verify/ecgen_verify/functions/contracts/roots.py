@@ -1,4 +1,4 @@
-"""keys.c: square roots, roots of z^2 + z = c, and the y and the bit of a compressed key."""
+"""compressed.c: square roots, roots of z^2 + z = c, and the y and the bit of a compressed key."""
 
 from typing import NamedTuple
 

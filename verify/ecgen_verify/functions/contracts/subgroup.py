@@ -1,4 +1,4 @@
-"""keys.c: whether a point of the curve has order n."""
+"""subgroup.c: whether a point of the curve has order n."""
 
 from ecgen_verify.functions.api import (
     ELEMENT,

@@ -192,9 +192,6 @@ class Path:
             return bool(truth)
         return bool(self._answer(lambda: self._check(z3.Not(truth), thorough)[0] == z3.unsat))
 
-    def contradicted(self) -> bool:
-        return bool(self._answer(lambda: not self.possible()))
-
     def prove(self, truth: Truth, what: str, claim: Claim = Claim.VALUE, using: list[Truth] | None = None) -> None:
         """`what` says what is wrong if it does not hold. The caller has shown all that is in `using`."""
         if self.replaying:

@@ -52,7 +52,8 @@ def test_a_whole_folder_passes(curve, target, proves_functions, tmp_path, monkey
     assert len(public) == (40 if curve == "oef8191" else 44)  # the release had no HMAC, HKDF, sign_H or low s
     assert {states[name, "value"] for name in public} == {"proved", "proved" if proves_functions else "unchecked"}
     assert {name in report["uncovered"] for name in ("sign", "verify", "multiply")} == {not proves_functions}
-    assert not (proves_functions and report["uncovered"])
+    only_for_sdcc = ["load"] if target == "c" else []  # no call reaches it under this compiler
+    assert not proves_functions or report["uncovered"] == only_for_sdcc
     without_secrets = r"verify.*|.*_public_key|prepare_key|sig_.*|selftest|workspace_bytes"
     timed = {states[name, "timing"] for name in public if not re.fullmatch(without_secrets, name)}
     assert timed == {"proved", "tested"}

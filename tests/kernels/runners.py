@@ -9,6 +9,7 @@ import random
 from unicorn import arm64_const
 
 from ecgen.emit.render import render
+from ecgen.errors import UnfitError
 from ecgen.lab.boards import aarch64, m68k
 from ecgen.lab.boards.bare import BareBoard
 from ecgen.lab.boards.m68k_musashi import Musashi
@@ -189,6 +190,8 @@ class OnSimavr(Runner):
         # The tables straddle the end of the first 64 KB.
         run(["avr-gcc", "-mmcu=atmega2560", "-nostdlib", "-Wl,-Ttext=0xff80", *sources, "-o", self.image])
         flash, symbols = read_image(self.image)
+        if len(flash) > self.BACK:
+            raise UnfitError("the kernels do not fit the flash")
         rng, top = random.Random(0), ATMEGA2560.ram_end
         with Simulator(ATMEGA2560, flash) as chip:
             for call in calls:

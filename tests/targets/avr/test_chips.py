@@ -7,8 +7,9 @@ import shutil
 import ecdsa
 import pytest
 
+from ecgen.errors import CheckError
 from ecgen.lab.boards.avr import AvrBoard
-from ecgen.lab.boards.simavr import ATMEGA328P, ATMEGA2560, read_image
+from ecgen.lab.boards.simavr import ATMEGA328P, ATMEGA2560, Simulator, read_image
 from ecgen.lab.folder import Folder
 from ecgen.lab.reference import Reference
 from ecgen.lab.rig import open_rig
@@ -126,3 +127,8 @@ def test_constants_may_lie_beyond_64_kb(tmp_path):
     path = build("secp160r1", "avr", parts="sign,verify,ecdh")
     symbols = read_image(signs_verifies_and_agrees(board, path, ecdsa.SECP160r1, tmp_path).path)[1]
     assert symbols["secp160r1_comb_table"] + 2048 > 1 << 16
+
+
+def test_an_image_beyond_the_flash_is_an_error():
+    with pytest.raises(CheckError, match="takes 32,770 B of flash, and an atmega328p has 32,768"):
+        Simulator(ATMEGA328P, bytes(32_770))

@@ -63,6 +63,8 @@ class Simulator:
     """`data` starts with the 32 registers. `flags` has a byte for each bit of SREG. `pc` counts bytes."""
 
     def __init__(self, chip: Atmega, flash: bytes) -> None:
+        if len(flash) > chip.flash_bytes:  # the linker may allow it, and simavr would abort this process
+            raise CheckError(f"the image takes {len(flash):,} B of flash, and an {chip.name} has {chip.flash_bytes:,}")
         library = self._library = _library()
         self._chip = library.chip_open(chip.name.encode(), flash, len(flash), chip.ram_end)
         if not self._chip:

@@ -259,16 +259,24 @@ LARGE = {
     "binary": BinaryField(2**2281 + 2**715 + 1),
     "extension": ExtensionField(2**61 - 1, 30, 37),
 }
-LARGE_FOR_8051 = {"prime": PrimeField(2**2203 - 1), "binary": LARGE["binary"]}
+LARGE_FOR = {
+    "mcs51": {"prime": PrimeField(2**2203 - 1), "binary": LARGE["binary"]},
+    "avr": LARGE | {"prime": PrimeField(2**1279 - 1), "binary": BinaryField(2**1279 + 2**216 + 1)},
+}
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("target", "kind"),
-    [(t, kind) for t in TARGETS if t not in TWINS for kind in (LARGE_FOR_8051 if t == "mcs51" else LARGE)],
+    [(t, kind) for t in TARGETS if t not in TWINS for kind in LARGE_FOR.get(t, LARGE)],
 )
 def test_fields_beyond_the_reach_of_an_offset(target, kind, tmp_path):
-    Rig(target, (LARGE_FOR_8051 if target == "mcs51" else LARGE)[kind], "", tmp_path).check(rounds=2, inversions=0)
+    Rig(target, LARGE_FOR.get(target, LARGE)[kind], "", tmp_path).check(rounds=2, inversions=0)
+
+
+def test_the_avr_refuses_a_field_of_more_bytes_than_a_loop_counts(tmp_path):
+    with pytest.raises(UnfitError, match="286 passes; on the AVR the most is 255"):
+        Rig("avr", LARGE["binary"], "", tmp_path).check(rounds=2, inversions=0)
 
 
 @pytest.mark.parametrize(

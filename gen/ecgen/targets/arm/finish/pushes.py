@@ -23,6 +23,8 @@ class _Spill:
 
 def with_pushes(lines: list[Line]) -> tuple[list[Line], int] | None:
     """Straight code whose frame holds only spills, and the bytes that it leaves pushed. None if those are many."""
+    if any(SP in line.reads and line.offset is None for line in lines):
+        return None  # the frame is so deep that another register points into it
     spills, reloads = _spills(lines)
     if 4 * len(spills) > _MOST_BYTES:
         return None

@@ -15,7 +15,7 @@ from ecgen_verify.machine.errors import CannotJudge, ToolFailure
 from ecgen_verify.workers import Workers
 
 PREMISES = "premises"  # the group of tasks on which every proof rests
-_RETIRE_KILOBYTES = 500_000  # a worker keeps caches; past this it makes way for a fresh one
+_RETIRE_KILOBYTES = 400_000  # a worker keeps caches; once it has grown by this, it makes way for a fresh one
 _LONG_SECONDS = 3  # a shorter task leaves too little garbage to repay a walk through those caches
 _PATHS = 4  # a task may spend its allowance on each of several paths
 
@@ -71,6 +71,7 @@ def _serve(tasks: Sequence[Task], named: Finder | None, pipe: Connection, second
     # Graphs are large and hold no cycles.
     gc.freeze()
     gc.set_threshold(200_000, 20, 20)
+    inherited = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss  # a fresh worker would start as large
     while True:
         try:
             index, group, name = pipe.recv()
@@ -85,7 +86,7 @@ def _serve(tasks: Sequence[Task], named: Finder | None, pipe: Connection, second
             answer = error
         if _cpu_seconds() - start > _LONG_SECONDS:
             gc.collect()
-        large = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _RETIRE_KILOBYTES
+        large = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss - inherited > _RETIRE_KILOBYTES
         pipe.send((answer, _cpu_seconds() - start, large))
 
 

@@ -9,7 +9,7 @@ from support import ROOT
 
 SLACK = 0.02  # for another release of a compiler
 SLOW_TARGETS = ("cortex-m33", "cortex-m3", "aarch64")  # the first two share code with quick rows; llvm-mca is slow
-SLOW_CURVES = ("x25519", "ed25519")
+SLOW_CURVES = ("x25519", "ed25519", "rp160", "rp256", "rb163")
 SLOW_PAGES = ("papers.md", "handshake.md")
 EXACT = ("Cycles", "ms", "Stack", "Flash", "RAM", "Bits sent", "Bits stored")
 

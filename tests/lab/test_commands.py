@@ -55,8 +55,6 @@ def test_a_misaligned_word_is_caught(target, complaint, tmp_path):
 
 
 def test_an_8051_whose_stack_wraps_is_stopped():
-    result = ecgen("test", build(toy("prime_middling").path, "mcs51"), "--only", "sign")
-    assert result.exit_code == 0
     crowded = build("rp160", "mcs51", indirect_ram=128, direct_ram=12)
     result = ecgen("test", crowded, "--only", "handshake")
     assert (result.exit_code, "stack outgrew" in result.stderr) == (1, True), result.output

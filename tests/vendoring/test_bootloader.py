@@ -1,10 +1,12 @@
-"""The bootloader example, under QEMU, on images that the openssl command signed."""
+"""The bootloader example, under QEMU, on images that OpenSSL signed."""
 
-import itertools
 import shutil
 
 import pytest
+from cryptography.hazmat.primitives.asymmetric.ec import ECDSA
 from cryptography.hazmat.primitives.asymmetric.utils import decode_dss_signature
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from ecgen.model.cores import CORES
 from support import build, run, targets
@@ -31,7 +33,6 @@ def sign(board, key="key.pem"):
     run(
         "openssl", "dgst", "-sha256", "-sign", board / key, "-out", files / "application.sig", files / "application.bin"
     )
-    return decode_dss_signature((files / "application.sig").read_bytes())
 
 
 def boots(board):
@@ -41,7 +42,11 @@ def boots(board):
 @pytest.mark.parametrize("board", ["cortex-m33"], indirect=True)
 @pytest.mark.parametrize("which", [0, 1], ids=["r", "s"])
 def test_a_short_number_in_the_signature(board, which):
-    assert next(itertools.dropwhile(lambda _: sign(board)[which] >> 247, range(20_000)), None) is not None
+    """One signature in 512 has it, so the library draws them: the command would take seconds."""
+    files = board / "examples" / "boot"
+    key, image = load_pem_private_key((board / "key.pem").read_bytes(), None), (files / "application.bin").read_bytes()
+    drawn = (key.sign(image, ECDSA(SHA256())) for _ in range(20_000))
+    (files / "application.sig").write_bytes(next(each for each in drawn if decode_dss_signature(each)[which] < 2**247))
     assert boots(board)
 
 

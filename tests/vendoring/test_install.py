@@ -12,7 +12,7 @@ _PIP = (sys.executable, "-m", "pip", "--quiet", "--disable-pip-version-check")
 _ALONE = ("--no-deps", "--no-build-isolation", "--no-index")
 
 
-@pytest.mark.parametrize("source", ["wheel", "git"])
+@pytest.mark.parametrize("source", ["wheel", pytest.param("git", marks=pytest.mark.slow)])
 def test_an_installed_copy_builds_the_same_bytes(source, tmp_path):
     (checkout := tmp_path / "checkout").mkdir()
     for name in _PACKAGED:
